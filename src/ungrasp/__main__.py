@@ -1,0 +1,3 @@
+from ungrasp.cli import main
+
+main()

@@ -1,0 +1,26 @@
+"""The `ungrasp` command: one module a subcommand, each importing what it needs late."""
+
+import sys
+
+import typer
+
+from ungrasp.world.errors import Declined, Error
+
+app = typer.Typer(
+    help="Move objects without gripping them.\n\n"
+    "Exit status: 0 done, 1 not reached, 2 bad input, 3 declined.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run the command, and turn an error into its message and its exit status."""
+    try:
+        app(arguments, prog_name="ungrasp")
+    except Error as error:
+        declined = isinstance(error, Declined)
+        print(f"{'Declined' if declined else 'Error'}: {error}", file=sys.stderr)
+        sys.exit(3 if declined else 2)

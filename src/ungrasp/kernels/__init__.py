@@ -1,0 +1,1 @@
+"""Numba loops over the laws: numbers in, numbers and a status out."""

@@ -1,0 +1,1 @@
+"""Predicting pushes, and pushing a part to a pose."""

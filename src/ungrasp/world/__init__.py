@@ -1,0 +1,1 @@
+"""Validated, immutable data: shapes, scenes, strokes, logs, the robot protocol and errors."""

@@ -1,0 +1,20 @@
+"""How large the input may be. The size limits also catch millimetres given as metres."""
+
+OBJECT_SIZE = (1e-3, 3.0)
+"""Least and greatest width of an object, in metres."""
+OBSTACLE_SIZE = (1e-4, 20.0)
+TABLE_SIZE = (0.01, 100.0)
+COORDINATE = 2000.0
+"""Greatest |x| or |y| of a pose or a path, in metres."""
+ANGLE = 1e6
+"""Greatest |theta| of a pose that is not part of a scene, in radians."""
+
+VERTICES = 20_000
+"""In one shape, with its holes."""
+HOLES = 1_000
+FEET = 1_000
+OBJECTS = 2_000
+"""And as many obstacles."""
+SCENE_BYTES = 4_000_000
+MESH_BYTES = 200_000_000
+MESH_FACES = 2_000_000

@@ -1,0 +1,211 @@
+"""The things that stand on the table: objects, which move, and obstacles, which do not."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Annotated, ClassVar, Self
+
+import numpy as np
+import shapely
+from pydantic import PlainValidator, StrictBool, model_validator
+
+from ungrasp.world import limits, units
+from ungrasp.world.arrays import Array, frozen
+from ungrasp.world.errors import BadValue, InvalidInput
+from ungrasp.world.mesh import Mesh
+from ungrasp.world.region import Region, check_size
+from ungrasp.world.shape import Shape, convex_hull
+from ungrasp.world.values import (
+    Friction,
+    Height,
+    Name,
+    Number,
+    Placement,
+    TableFriction,
+    coordinate,
+    point,
+    row,
+    rows,
+)
+
+
+def _mesh(value: object) -> Mesh:
+    if not isinstance(value, Mesh):
+        raise InvalidInput("must be a file's name in a scene file, or ungrasp.load_mesh(path)")
+    return value
+
+
+def _length_unit(value: object) -> str:
+    units.factor(str(value), "m")
+    return str(value)
+
+
+def _count(value: object) -> int:
+    number = Number("", 1, 360)(value)
+    if not number.is_integer():
+        raise InvalidInput("must be a whole number from 1 to 360")
+    return int(number)
+
+
+_WIDEST = limits.OBJECT_SIZE[1]
+_com = row("[x, y] or [x, y, z]", coordinate, coordinate, Number("m", 0, _WIDEST), optional=1)
+_feet = rows("[x, y] points", point, 3, limits.FEET)
+
+
+class Obstacle(Region):
+    """A fixed prism, such as a wall. Its shape is in the table's frame.
+
+    Attributes:
+        height: Above the table.
+        friction: Against objects; by default, the pusher's.
+    """
+
+    SIZE: ClassVar[tuple[float, float]] = limits.OBSTACLE_SIZE
+
+    height: Height
+    friction: Friction | None = None
+
+
+class Object(Region):
+    """A rigid part. Its shape, feet, base and centre of mass are in its own frame.
+
+    The fields hold what was given, and docs/scene-file.md describes each. The properties fill
+    in the defaults.
+    """
+
+    KINDS: ClassVar[tuple[str, ...]] = (*Region.KINDS, "mesh")
+    SIZE: ClassVar[tuple[float, float]] = limits.OBJECT_SIZE
+
+    name: Name
+    mesh: Annotated[Mesh, PlainValidator(_mesh)] | None = None
+    mesh_unit: Annotated[str, PlainValidator(_length_unit)] | None = None
+    height: Height | None = None
+    mass: Annotated[float, PlainValidator(Number("kg", 1e-6, 1e4))]
+    com: Annotated[tuple[float, ...], PlainValidator(_com)] | None = None
+    com_uncertainty: Annotated[float, PlainValidator(Number("m", 0, 1))] | None = None
+    base: Region | None = None
+    feet: Annotated[tuple[tuple[float, float], ...], PlainValidator(_feet)] | None = None
+    table_friction: TableFriction | None = None
+    pusher_friction: Friction | None = None
+    friction_length: Annotated[float, PlainValidator(Number("m", 1e-4, _WIDEST))] | None = None
+    symmetry: Annotated[int, PlainValidator(_count)] = 1
+    pose: Placement | None = None
+    goal: Placement | None = None
+    fragile: StrictBool = False
+    may_topple: StrictBool = False
+    keep_still: StrictBool = False
+    may_be_hidden: StrictBool = False
+
+    @cached_property
+    def solid(self) -> Mesh | None:
+        """The mesh, in metres and standing on z = 0."""
+        scale = units.factor(self.mesh_unit, "m") if self.mesh_unit else 1.0
+        return self.mesh.standing(scale) if self.mesh else None
+
+    @property
+    def top(self) -> float:
+        """The object's height."""
+        return self.solid.height if self.solid else self.height or 0.0
+
+    @cached_property
+    def footprint(self) -> Shape:
+        """All of the object, seen from above: its shape, and any base that sticks out."""
+        if self.base is None or self.shape.geometry.covers(self.base.shape.geometry):
+            return self.shape
+        return Shape(shapely.union(self.shape.geometry, self.base.shape.geometry))
+
+    @cached_property
+    def base_shape(self) -> Shape:
+        """The shape that faces the table, and carries the weight unless there are `feet`."""
+        if self.base:
+            return self.base.shape
+        with self._blaming_mesh():
+            return self.solid.sole if self.solid else self.shape
+
+    @cached_property
+    def support_hull(self) -> Array:
+        """Vertices (V, 2), anticlockwise, of the convex hull of all that touches the table."""
+        return convex_hull(self.feet) if self.feet else self.base_shape.hull
+
+    @cached_property
+    def centre_of_mass(self) -> Array:
+        """(x, y, z): `com`, completed as for an even density."""
+        even = self.solid.centre_of_mass if self.solid else None
+        default = (*self.shape.centroid, self.top / 2) if even is None else even
+        given = self.com or ()
+        return frozen([*given, *default[len(given) :]])
+
+    @property
+    def com_spread(self) -> float:
+        """How far the true centre of mass may lie from `centre_of_mass`, in the plane."""
+        if self.com_uncertainty is not None:
+            return self.com_uncertainty
+        return 0.0 if self.com else 0.2 * self.base_shape.equal_area_radius
+
+    @property
+    def is_round(self) -> bool:
+        """Whether it is a disc or a ring, whose angle does not count."""
+        return self.shape.circle is not None and not self.holes
+
+    def section(self, height: float) -> Shape:
+        """What a pusher meets at `height`: a mesh's cross-section, or else the shape."""
+        with self._blaming_mesh():
+            return self.solid.section(height) if self.solid else self.shape
+
+    @contextmanager
+    def _blaming_mesh(self) -> Iterator[None]:
+        try:
+            yield
+        except InvalidInput as error:
+            raise BadValue("mesh", self.mesh, str(error)) from None
+
+    def _build_shape(self) -> Shape:
+        if self.solid is None:
+            return super()._build_shape()
+        if self.holes or any(self.at):
+            raise BadValue("mesh", self.mesh, "cannot take `holes` or `at`: model them in it")
+        size = np.ptp(self.solid.vertices, axis=0).max()
+        if not self.SIZE[0] <= size <= self.SIZE[1]:
+            allowed = f"is {size:.4g} m across, and must be {self.SIZE[0]:g} to {_WIDEST:g} m"
+            raise BadValue("mesh", self.mesh, f'{allowed}. Set its unit, as in mesh_unit = "mm"')
+        with self._blaming_mesh():
+            return self.solid.silhouette
+
+    @model_validator(mode="after")
+    def _check_body(self) -> Self:
+        if self.solid:
+            self._check_mesh(self.solid)
+        elif self.mesh_unit:
+            raise BadValue("mesh_unit", self.mesh_unit, "is only for an object with a `mesh`")
+        elif self.height is None:
+            raise BadValue("height", None, "is required")
+        self._check_support()
+        return self
+
+    def _check_mesh(self, solid: Mesh) -> None:
+        if self.height and abs(self.height - solid.height) > 5e-4 + 0.02 * solid.height:
+            allowed = f"the mesh is {solid.height:.4g} m high. Check mesh_unit and that z is up"
+            raise BadValue("height", self.height, f"{allowed}, or leave `height` out")
+        if solid.centre_of_mass is None and self.com is None:
+            allowed = "is not a closed surface, so it gives no centre of mass"
+            raise BadValue("mesh", self.mesh, f"{allowed}. Close it, or give `com`")
+
+    def _check_support(self) -> None:
+        if len(self.support_hull) < 3:
+            raise BadValue("feet", self.feet, "must not all be in one line")
+        if self.feet or self.base:
+            span = np.ptp(np.concatenate([self.support_hull, self.shape.hull]), axis=0).max()
+            spelt = self.feet or getattr(self.base, self.base.kind if self.base else "")
+            check_size("feet" if self.feet else "base", spelt, span, self.SIZE)
+        x, y, z = self.centre_of_mass
+        if not shapely.contains_xy(shapely.Polygon(self.support_hull), x, y):
+            (x0, y0), (x1, y1) = self.support_hull.min(axis=0), self.support_hull.max(axis=0)
+            raise BadValue(
+                "com",
+                self.com,
+                f"the centre of mass, ({x:.4g}, {y:.4g}), must lie inside the support's convex"
+                f" hull, or the object would fall. The support spans x from {x0:.4g} to {x1:.4g}"
+                f" and y from {y0:.4g} to {y1:.4g} m",
+            )
+        if z > self.top:
+            raise BadValue("com", self.com, f"z must be from 0 to the height, {self.top:g} m")

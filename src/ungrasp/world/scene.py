@@ -1,0 +1,99 @@
+"""A whole scene, and the checks that involve more than one of its parts."""
+
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import shapely
+from pydantic import Field, model_validator
+
+from ungrasp.world import limits
+from ungrasp.world.cell import Camera, Gripper, Pusher, Table, Task
+from ungrasp.world.errors import BadValue
+from ungrasp.world.objects import Object, Obstacle
+from ungrasp.world.poses import to_table
+from ungrasp.world.section import Section
+from ungrasp.world.values import Range
+
+TOUCHING = 1e-5
+"""Metres. Shapes that overlap by no more than this merely touch."""
+
+
+class Scene(Section):
+    """A table, a pusher, a camera and what stands on the table: a scene file's whole content."""
+
+    table: Table
+    pusher: Pusher = Field(default_factory=Pusher)
+    camera: Camera = Field(default_factory=Camera)
+    task: Task = Field(default_factory=Task)
+    gripper: Gripper = Field(default_factory=Gripper)
+    objects: tuple[Object, ...] = Field(max_length=limits.OBJECTS)
+    obstacles: tuple[Obstacle, ...] = Field((), max_length=limits.OBJECTS)
+
+    def object(self, name: str | None = None) -> Object:
+        """The object of that name; with no name, the only object, or else the task's target."""
+        names = [each.name for each in self.objects]
+        if name is None:
+            name = names[0] if len(names) == 1 else self.task.target
+        if name not in names:
+            raise BadValue("object", name, f"must name one of {', '.join(map(repr, names[:20]))}")
+        return self.objects[names.index(name)]
+
+    def table_friction(self, part: Object) -> Range:
+        return part.table_friction or self.table.friction_range
+
+    def pusher_friction(self, part: Object) -> Range:
+        return part.pusher_friction or self.pusher.friction
+
+    @cached_property
+    def memo(self) -> dict[Any, Any]:
+        """Where other layers keep what they derive from the scene, for as long as it lives."""
+        return {}
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not self.objects:
+            raise BadValue("objects", [], "needs at least one object")
+        names = [each.name for each in self.objects]
+        for index, part in enumerate(self.objects):
+            if names.index(part.name) != index:
+                raise BadValue(f"objects[{index}].name", part.name, "must differ from the others")
+            if part.goal and part.keep_still:
+                raise BadValue(f"objects[{index}].goal", part.goal, "conflicts with `keep_still`")
+        if self.task.target is not None and self.task.target not in names:
+            raise BadValue("task.target", self.task.target, f"must be one of {names[:20]}")
+        for key in ("pose", "goal"):
+            self._check_on_table(key)
+            self._check_apart(key)
+        return self
+
+    def _check_on_table(self, key: str) -> None:
+        if not self.table.bounds:
+            return
+        x0, y0, x1, y1 = self.table.bounds
+        for index, part in enumerate(self.objects):
+            if pose := getattr(part, key):
+                x, y = to_table(pose, part.centre_of_mass[:2])
+                if not (x0 < x < x1 and y0 < y < y1):
+                    raise BadValue(
+                        f"objects[{index}].{key}",
+                        list(pose),
+                        f"is off the table. The centre of mass would be at ({x:.4g}, {y:.4g}),"
+                        f" and must be inside table.bounds, {list(self.table.bounds)}",
+                    )
+
+    def _check_apart(self, key: str) -> None:
+        placed = [(i, part) for i, part in enumerate(self.objects) if getattr(part, key)]
+        shapes = [part.footprint.placed(getattr(part, key)) for _, part in placed]
+        labels = [f"the {key} of the object {part.name!r}" for _, part in placed]
+        labels += [f"obstacles[{i}]" for i in range(len(self.obstacles))]
+        tree = shapely.STRtree(shapes + [each.shape.geometry for each in self.obstacles])
+        for own, ((index, part), shape) in enumerate(zip(placed, shapes, strict=True)):
+            for other in np.sort(tree.query(shape, "intersects")):
+                shared = shapely.intersection(shape, tree.geometries[other])
+                if other != own and not shared.buffer(-TOUCHING / 2).is_empty:
+                    raise BadValue(
+                        f"objects[{index}].{key}",
+                        list(getattr(part, key)),
+                        f"{part.name!r} overlaps {labels[other]}. They may touch, but not overlap",
+                    )
