@@ -6,11 +6,16 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ungrasp.files.mesh import load_mesh as load_mesh
     from ungrasp.files.scene import load_scene as load_scene
+    from ungrasp.pushing.prediction import predict as predict
+    from ungrasp.pushing.simulation import simulate as simulate
 
 # Names resolve on first use, so that a command pays only for the libraries that it needs.
 _MODULES = {
     "files.mesh": ["load_mesh"],
     "files.scene": ["load_scene"],
+    "pushing.interference": ["Blocked"],
+    "pushing.prediction": ["predict"],
+    "pushing.simulation": ["Mode", "Simulation", "Status", "simulate"],
     "world.cell": ["Camera", "Gripper", "Pusher", "Table", "Task"],
     "world.errors": ["Declined", "Error", "InvalidInput"],
     "world.mesh": ["Mesh"],

@@ -52,3 +52,31 @@ def push_twist(
     gives_way, _ = point_velocity(rn, rt, fn, ft, omega)
     scale = (sticks + slips * un) / (sticks * (1.0 + k * (rn * rn + rt * rt)) + slips * gives_way)
     return scale * fn, scale * ft, scale * omega
+
+
+def notch_spin(
+    px: Real,
+    py: Real,
+    ux: Real,
+    uy: Real,
+    bx: Real,
+    by: Real,
+    k: Real,
+    friction: Real,
+    radius: Real,
+) -> Real:
+    """Turning rate of a part that a round pusher holds in a notch, touching two faces.
+
+    `p` runs from the centre of friction to the pusher's centre, and `b` is the vector whose
+    product with both faces' normals is 1. The part can only swing about the pusher's centre,
+    rubbing on both contacts, whose friction slows the swing or stops it.
+    """
+    moment = px * uy - py * ux
+    sense = 1.0 - 2.0 * (moment < 0.0)
+    # The friction's moment is g · f, where f is the sum of the two contact forces.
+    size = radius * friction / (1.0 + friction * friction)
+    gx, gy = size * (bx + sense * friction * by), size * (by - sense * friction * bx)
+    drive = k * (sense * moment - gx * ux - gy * uy)
+    resistance = 1.0 + k * (px * px + py * py - sense * (px * gy - py * gx))
+    swings = (drive > 0.0) & (resistance > 0.0)
+    return sense * swings * drive / (swings * resistance + (1.0 - swings))

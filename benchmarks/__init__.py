@@ -1,0 +1,1 @@
+"""Accuracy and speed, each beside an independent judge. Run with `make bench`."""

@@ -1,0 +1,67 @@
+"""How the kernels are compiled and cached."""
+
+import hashlib
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from numba.extending import register_jitable
+
+from ungrasp.laws import contact
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+# Fused multiply-adds, but no other licence: a NaN in a trial step must still fail its check.
+_ARITHMETIC: dict[str, Any] = {"fastmath": {"contract"}, "error_model": "numpy"}
+
+
+def inlined(function: _Function) -> _Function:
+    """Let kernels call `function`, at no cost. It allocates nothing, so it counts no references."""
+    return cast(_Function, register_jitable(forceinline=True, _nrt=False, **_ARITHMETIC)(function))
+
+
+def separate(function: _Function) -> _Function:
+    """Like `inlined`, for a large function, which is compiled once however often it is called."""
+    return cast(_Function, register_jitable(_nrt=False, **_ARITHMETIC)(function))
+
+
+for _law in vars(contact).values():
+    if getattr(_law, "__module__", None) == contact.__name__:
+        inlined(_law)
+
+
+def sources_digest() -> str:
+    """A hash of the laws and the kernels.
+
+    Numba's cache watches only the entry point's own file, but its key includes the entry
+    point's closure. An entry point that closes over this is compiled again after any edit.
+    """
+    package = Path(__file__).parents[1]
+    files = sorted([*package.glob("laws/*.py"), *package.glob("kernels/*.py")])
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
+class _Announcer(event.Listener):
+    """Says once that a compile has begun. Loading from the cache is not a compile."""
+
+    def __init__(self, what: str) -> None:
+        self.message = (
+            f"ungrasp: compiling {what} for this processor. It takes some seconds, once.\n"
+        )
+
+    def on_start(self, event: event.Event) -> None:
+        print(self.message, end="", file=sys.stderr, flush=True)
+        self.message = ""
+
+    def on_end(self, event: event.Event) -> None:
+        pass
+
+
+def compile_entry(function: _Function, signature: Any, what: str) -> _Function:
+    """Compile a function that Python calls, or load it from the cache. It releases the GIL."""
+    with event.install_listener("numba:compile", _Announcer(what)):
+        jit = numba.njit(signature, cache=True, nogil=True, no_cfunc_wrapper=True, **_ARITHMETIC)
+        return cast(_Function, jit(function))

@@ -1,0 +1,130 @@
+"""The push kernel: one part, one round pusher, many rows.
+
+Rows take turns in a block of lanes. All lanes step together, in vector loops; then the few
+that met an event are seen to one by one, and a lane whose row has ended takes the next row.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+
+from ungrasp.kernels import compiling, layout
+from ungrasp.kernels.compiling import inlined
+from ungrasp.kernels.events import FACE, FREE, JOINT, at_joint, fly, lift_off, run_off
+from ungrasp.kernels.layout import LANES, WIDTH, Batch, Records, Track
+from ungrasp.kernels.rows import load, next_segment, pose_at_point, trace_motion
+from ungrasp.kernels.stepper import ATTENTION, NOTHING, face_normal, step
+
+
+@inlined
+def _settle(
+    lanes: Records, i: int, place: int, track: Track, batch: Batch, tolerance: float
+) -> bool:
+    """Carry lane `i` on until it presses on a face (true) or its row has ended (false)."""
+    while True:
+        lanes.budget[i] -= 1
+        if lanes.budget[i] < 0:
+            lanes.status[i] |= layout.UNRESOLVED
+            lanes.left[i], place = 0.0, FREE
+        if lanes.left[i] <= 0.0:
+            row, point = lanes.row[i], lanes.point[i]
+            last = point + 1 == batch.paths.shape[1]
+            if last or len(batch.trace):
+                x, y, theta = pose_at_point(lanes, i, track, batch)
+                if len(batch.trace):
+                    batch.trace[row, point, 0], batch.trace[row, point, 1] = x, y
+                    batch.trace[row, point, 2] = theta
+                    trace_motion(lanes, i, place, track, batch)
+                if last:
+                    batch.ends[row, 0], batch.ends[row, 1], batch.ends[row, 2] = x, y, theta
+                    batch.status[row] = lanes.status[i]
+                    return False
+            next_segment(lanes, i, batch)
+            if place != FREE and lanes.left[i] <= 0.0:
+                continue
+        if place == FREE:
+            place = fly(lanes, i, track)
+        elif place == JOINT:
+            place = at_joint(lanes, i, track, tolerance)
+        else:
+            nx, ny = face_normal(lanes, i, lanes.x[i], lanes.y[i])
+            if nx * lanes.ux[i] + ny * lanes.uy[i] >= layout.LEAVING:
+                lanes.status[i] |= layout.TOUCHED
+                return True
+            place = lift_off(lanes, i)
+
+
+@inlined
+def _run(lanes: Records, words: Any, track: Track, batch: Batch, tolerance: float) -> int:
+    """Push every row. `words` is the lanes' memory, as integers. Returns all status bits seen."""
+    rows = len(batch.ends)
+    count, waiting, seen = 0, 0, 0
+    while count or waiting < rows:
+        i = 0
+        while i < count or (count < WIDTH and waiting < rows):
+            if i < count and lanes.event[i] == NOTHING:
+                i += 1
+                continue
+            if i == count:
+                waiting += 1
+                if not load(lanes, i, waiting - 1, track, batch):
+                    return layout.INVALID
+                count, place = count + 1, FREE
+            elif lanes.event[i] == ATTENTION:
+                place = FACE
+            else:
+                place = run_off(lanes, i, track.pieces, lanes.event[i] > 0.0)
+            if _settle(lanes, i, place, track, batch, tolerance):
+                i += 1
+                continue
+            seen |= lanes.status[i]
+            count -= 1
+            for word in range(0, len(words), WIDTH):
+                words[word + i] = words[word + count]
+        step(lanes, count, track.radius, tolerance)
+    return seen
+
+
+def _build(digest: str) -> Callable[..., int]:
+    def push(
+        pieces,
+        nodes,
+        radius,
+        origin_x,
+        origin_y,
+        tolerance,
+        poses,
+        paths,
+        models,
+        ends,
+        status,
+        trace,
+    ):  # type: ignore[no-untyped-def]
+        if not digest:  # see `compiling.sources_digest`
+            return 0
+        block = np.empty(1, LANES)
+        track = Track(pieces, nodes, radius, origin_x, origin_y)
+        batch = Batch(poses, paths, models, ends, status, trace)
+        return _run(block[0], block.view(np.int64), track, batch, tolerance)
+
+    def read(kind: Any, dimensions: int) -> Any:
+        return types.Array(kind, dimensions, "C", readonly=True)
+
+    real = types.float64
+    signature = types.int64(
+        *(read(numba.from_dtype(record), 1) for record in (layout.PIECE, layout.NODE)),
+        *[real] * 4,
+        *(read(real, dimensions) for dimensions in (2, 3, 2)),
+        *(real[:, ::1], types.uint8[::1], real[:, :, ::1]),
+    )
+    return compiling.compile_entry(push, signature, "the push predictor")
+
+
+push = _build(compiling.sources_digest())
+"""`push(*track, tolerance, *batch)` fills the batch's outputs, and returns all status bits seen.
+
+`tolerance` is the error allowed in one step, in metres.
+"""

@@ -1,0 +1,265 @@
+"""One error-controlled step of every lane whose pusher is on a face. This is the hot loop.
+
+The state is the pusher's centre and direction as the part sees them. On one piece and in one
+mode, sticking or sliding, its motion is smooth. So a step holds both fixed and takes a long
+fourth-order Runge-Kutta stride. Two more slopes, at its end and its middle, give Simpson's
+rule, which both corrects the stride and measures its error, and give a polynomial for the
+state and for each guard. The step is then cut back to the first guard that trips.
+
+No loop here branches on a lane's data, so each compiles to vector instructions.
+"""
+
+from math import sqrt
+
+from ungrasp.kernels.compiling import inlined, separate
+from ungrasp.kernels.layout import LEAVING, Records
+from ungrasp.laws.contact import point_velocity, push_twist, slip_side, sticking_force
+
+# What a step leaves in `event`. Running off either end of the piece is -1 or +1.
+NOTHING, ATTENTION = 0.0, 2.0
+
+_MOST_TURN = 0.8
+"""Radians in a step: the range over which `turn_back` is exact."""
+_OVERSHOOT = 0.004
+"""A step ends this share past a change of mode, which costs little: the velocity is continuous."""
+_ARM = 0.057
+"""Metres. An error of 0.2° counts as much as one of 0.2 mm."""
+
+# A stage's trial point is the start plus h times: so much of the latest slope, of the weighted
+# sum and of the first slope. The last column is the new slope's weight in the sum.
+_STAGES = (
+    (0.5, 0.0, 0.0, 1 / 3),
+    (0.5, 0.0, 0.0, 1 / 3),
+    (1.0, 0.0, 0.0, 1 / 6),
+    (0.0, 1.0, 0.0, 0.0),  # the end
+    (-0.125, 0.5, 0.125, 0.0),  # the middle of the cubic through both ends
+)
+
+
+@inlined
+def turn_back(ux: float, uy: float, angle: float) -> tuple[float, float]:
+    """A fixed direction, as seen from a part that has turned by a small angle.
+
+    A series, since a call to the C library's sine would stop the loop from vectorising.
+    """
+    a = angle * angle
+    b = a * a
+    cos = (1 - a * (1 / 2)) + b * (
+        (1 / 24 - a * (1 / 720)) + b * ((1 / 40320 - a * (1 / 3628800)) + b * (1 / 479001600))
+    )
+    sin = (1 - a * (1 / 6)) + b * (
+        (1 / 120 - a * (1 / 5040)) + b * ((1 / 362880 - a * (1 / 39916800)) + b * (1 / 6227020800))
+    )
+    sin *= angle
+    return cos * ux + sin * uy, cos * uy - sin * ux
+
+
+@inlined
+def face_normal(lanes: Records, i: int, x: float, y: float) -> tuple[float, float]:
+    curvature = lanes.curvature[i]
+    return lanes.nx[i] - curvature * (x - lanes.px[i]), lanes.ny[i] - curvature * (y - lanes.py[i])
+
+
+@inlined
+def contact_frame(
+    rx: float, ry: float, ux: float, uy: float, nx: float, ny: float, radius: float
+) -> tuple[float, float, float, float]:
+    """(rn, rt, un, ut) of `laws.contact`, for a pusher centred at r from the centre of friction."""
+    return nx * rx + ny * ry + radius, nx * ry - ny * rx, nx * ux + ny * uy, nx * uy - ny * ux
+
+
+@inlined
+def face_motion(
+    frame: tuple[float, float, float, float], k: float, friction: float, side: float, radius: float
+) -> tuple[float, float, float, float]:
+    """The part's twist (vn, vt, omega), and how fast the pusher's centre runs along the track.
+
+    The pusher does not turn with the part, so even when it sticks, it rolls along the face.
+    """
+    rn, rt, un, ut = frame
+    vn, vt, omega = push_twist(rn, rt, un, ut, k, friction, side)
+    return vn, vt, omega, ut - point_velocity(rn - radius, rt, vn, vt, omega)[1]
+
+
+@inlined
+def face_side(frame: tuple[float, float, float, float], k: float, friction: float) -> float:
+    fn, ft = sticking_force(frame[0], frame[1], frame[2], frame[3], k)
+    return slip_side(fn, ft, friction)  # type: ignore[no-any-return]
+
+
+@inlined
+def _margin(
+    frame: tuple[float, float, float, float], k: float, friction: float, side: float
+) -> float:
+    """Turns positive when `side` stops being the mode. It is smooth, for either way of slipping."""
+    fn, ft = sticking_force(frame[0], frame[1], frame[2], frame[3], k)
+    return (
+        ft * ft - friction * friction * fn * abs(fn) if side == 0.0 else friction * fn - side * ft
+    )  # type: ignore[no-any-return]
+
+
+@separate
+def _begin(lanes: Records, count: int, radius: float) -> None:
+    """Choose each lane's mode and step, and take the first slope."""
+    for i in range(count):
+        x, y, k, friction = lanes.x[i], lanes.y[i], lanes.k[i], lanes.friction[i]
+        nx, ny = face_normal(lanes, i, x, y)
+        frame = contact_frame(
+            x - lanes.cx[i], y - lanes.cy[i], lanes.ux[i], lanes.uy[i], nx, ny, radius
+        )
+        side = face_side(frame, k, friction)
+        _, _, omega, run = face_motion(frame, k, friction, side, radius)
+        bending = abs(lanes.curvature[i]) * (abs(run) + 0.4 * side * side)
+        rate = 0.4 * k * lanes.c[i] + abs(omega) + bending
+        lanes.side[i], lanes.h[i] = side, min(lanes.left[i], lanes.pace[i] / rate)
+        dx, dy = -run * ny, run * nx
+        lanes.x0[i], lanes.y0[i], lanes.w0[i] = dx, dy, omega
+        lanes.x2[i], lanes.y2[i], lanes.w2[i] = dx, dy, omega
+        lanes.sum_x[i], lanes.sum_y[i], lanes.sum_w[i] = dx * (1 / 6), dy * (1 / 6), omega * (1 / 6)
+        lanes.press0[i], lanes.margin0[i] = frame[2], _margin(frame, k, friction, side)
+
+
+@separate
+def _stage(lanes: Records, count: int, radius: float, weights: tuple[float, ...]) -> None:
+    """Take the next slope, and keep the one before it."""
+    latest, summed, first, weight = weights
+    for i in range(count):
+        h, side, k, friction = lanes.h[i], lanes.side[i], lanes.k[i], lanes.friction[i]
+        x = lanes.x[i] + h * (latest * lanes.x2[i] + summed * lanes.sum_x[i] + first * lanes.x0[i])
+        y = lanes.y[i] + h * (latest * lanes.y2[i] + summed * lanes.sum_y[i] + first * lanes.y0[i])
+        turn = h * (latest * lanes.w2[i] + summed * lanes.sum_w[i] + first * lanes.w0[i])
+        ux, uy = turn_back(lanes.ux[i], lanes.uy[i], turn)
+        nx, ny = face_normal(lanes, i, x, y)
+        frame = contact_frame(x - lanes.cx[i], y - lanes.cy[i], ux, uy, nx, ny, radius)
+        _, _, omega, run = face_motion(frame, k, friction, side, radius)
+        dx, dy = -run * ny, run * nx
+        lanes.x1[i], lanes.y1[i], lanes.w1[i] = lanes.x2[i], lanes.y2[i], lanes.w2[i]
+        lanes.press1[i], lanes.margin1[i] = lanes.press2[i], lanes.margin2[i]
+        lanes.x2[i], lanes.y2[i], lanes.w2[i] = dx, dy, omega
+        lanes.press2[i], lanes.margin2[i] = frame[2], _margin(frame, k, friction, side)
+        lanes.sum_x[i] += weight * dx
+        lanes.sum_y[i] += weight * dy
+        lanes.sum_w[i] += weight * omega
+
+
+@inlined
+def _parabola(start: float, middle: float, end: float) -> tuple[float, float]:
+    """(b, a) such that start + b f + a f² has these values at f = 0, 1/2 and 1."""
+    return 4.0 * middle - 3.0 * start - end, 2.0 * (start + end) - 4.0 * middle
+
+
+@inlined
+def _value(start: float, middle: float, end: float, share: float) -> float:
+    b, a = _parabola(start, middle, end)
+    return start + share * (b + share * a)
+
+
+@inlined
+def _integral(start: float, middle: float, end: float, share: float) -> float:
+    """The integral of that parabola from 0 to `share`. At 1, this is Simpson's rule."""
+    b, a = _parabola(start, middle, end)
+    return share * (start + share * (0.5 * b + share * (1 / 3) * a))
+
+
+@inlined
+def _trips(start: float, middle: float, end: float) -> float:
+    """Where a guard's parabola rises through zero; 2 if it never does."""
+    start = min(start, 0.0)
+    b, a = _parabola(start, middle, end)
+    square = b * b - 4.0 * a * start
+    root = sqrt(max(square, 0.0))
+    above = -2.0 * start if b > 0.0 else root - b
+    below = b + root if b > 0.0 else 2.0 * a
+    share = above / below
+    return share if (square >= 0.0) & (below > 0.0) else 2.0
+
+
+@separate
+def _judge(lanes: Records, count: int, tolerance: float) -> None:
+    """Set each lane's pace by its error, and leave in `side` the share of the step to take."""
+    for i in range(count):
+        h, c = lanes.h[i], lanes.c[i]
+        off_x = _integral(lanes.x0[i], lanes.x2[i], lanes.x1[i], 1.0) - lanes.sum_x[i]
+        off_y = _integral(lanes.y0[i], lanes.y2[i], lanes.y1[i], 1.0) - lanes.sum_y[i]
+        off_w = _integral(lanes.w0[i], lanes.w2[i], lanes.w1[i], 1.0) - lanes.sum_w[i]
+        # On a small part a slip turns into an angle; on a large one an angle turns into a shift.
+        off_w *= max(c, _ARM)
+        slip = (off_x * off_x + off_y * off_y) * max(lanes.k[i] * (_ARM * _ARM), 1.0)
+        error, allowed = h * h * (slip + off_w * off_w), tolerance * tolerance
+        good = (error <= allowed) & (abs(h * lanes.sum_w[i]) <= _MOST_TURN)
+        growth = 1.5 if error < 0.005 * allowed else 1.0
+        lanes.pace[i] = min(lanes.pace[i] * (growth if good else 0.5), 1.0)
+
+        switches = _trips(lanes.margin0[i], lanes.margin2[i], lanes.margin1[i])
+        leaves = _trips(
+            LEAVING - lanes.press0[i], LEAVING - lanes.press2[i], LEAVING - lanes.press1[i]
+        )
+        share = min(min(switches, leaves) + _OVERSHOOT, 1.0)
+        lanes.side[i] = share if good else 0.0
+
+
+@separate
+def _cut_at_ends(lanes: Records, count: int) -> None:
+    """Cut the step again where the pusher would run off its piece."""
+    for i in range(count):
+        nx, ny, share = lanes.nx[i], lanes.ny[i], lanes.side[i]
+        place = nx * (lanes.y[i] - lanes.py[i]) - ny * (lanes.x[i] - lanes.px[i])
+        start = lanes.h[i] * (nx * lanes.y0[i] - ny * lanes.x0[i])
+        middle = lanes.h[i] * (nx * lanes.y2[i] - ny * lanes.x2[i])
+        end = lanes.h[i] * (nx * lanes.y1[i] - ny * lanes.x1[i])
+        halfway, wholly = (
+            _integral(start, middle, end, 0.5 * share),
+            _integral(start, middle, end, share),
+        )
+        way = 1.0 if place + wholly > 0.0 else -1.0
+        past = way * place - lanes.half[i]
+        reaches = share * _trips(past, past + way * halfway, past + way * wholly)
+        runs_off = reaches < share
+        # One step of Newton's method, from the parabola's root to the cubic's.
+        excess = past + way * _integral(start, middle, end, reaches)
+        slope = max(way * _value(start, middle, end, reaches), 1e-30)
+        change = min(max(excess / slope, -0.1 * share), 0.1 * share)
+        lanes.side[i] = min(max(reaches - change, 0.0), share) if runs_off else share
+        lanes.event[i] = way if runs_off else NOTHING
+
+
+@separate
+def _advance(lanes: Records, count: int) -> None:
+    """Take each lane's share of its step, and mark the lanes that need attention."""
+    for i in range(count):
+        h, share, curvature = lanes.h[i], lanes.side[i], lanes.curvature[i]
+        moves = share > 0.0  # a rejected step's slopes may not be finite
+        x = lanes.x[i] + (
+            h * _integral(lanes.x0[i], lanes.x2[i], lanes.x1[i], share) if moves else 0.0
+        )
+        y = lanes.y[i] + (
+            h * _integral(lanes.y0[i], lanes.y2[i], lanes.y1[i], share) if moves else 0.0
+        )
+        turn = h * _integral(lanes.w0[i], lanes.w2[i], lanes.w1[i], share) if moves else 0.0
+        # Back onto the piece's circle.
+        nx, ny = face_normal(lanes, i, x, y)
+        dx, dy = x - lanes.px[i], y - lanes.py[i]
+        gap = curvature * (dx * dx + dy * dy) - 2.0 * (lanes.nx[i] * dx + lanes.ny[i] * dy)
+        square = nx * nx + ny * ny
+        gap /= square + sqrt(square)
+        x, y = x + gap * nx, y + gap * ny
+        nx, ny = face_normal(lanes, i, x, y)
+        ux, uy = turn_back(lanes.ux[i], lanes.uy[i], turn)
+        left = lanes.left[i] - share * h
+        lanes.x[i], lanes.y[i], lanes.ux[i], lanes.uy[i], lanes.left[i] = x, y, ux, uy, left
+        lanes.turned[i] += turn
+        lanes.stalls[i] = 0.0 if share > 1e-9 else lanes.stalls[i] + 1.0
+        lanes.budget[i] -= 1
+        due = (left <= 0.0) | (nx * ux + ny * uy < LEAVING) | (lanes.budget[i] < 0)
+        lanes.event[i] = ATTENTION if due & (lanes.event[i] == NOTHING) else lanes.event[i]
+
+
+@inlined
+def step(lanes: Records, count: int, radius: float, tolerance: float) -> None:
+    """Step the first `count` lanes, each with a local error under `tolerance` metres."""
+    _begin(lanes, count, radius)
+    for weights in _STAGES:
+        _stage(lanes, count, radius, weights)
+    _judge(lanes, count, tolerance)
+    _cut_at_ends(lanes, count)
+    _advance(lanes, count)

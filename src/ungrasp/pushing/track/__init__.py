@@ -1,0 +1,77 @@
+"""A part as a round pusher meets it: the curves on which the pusher's centre can lie in contact.
+
+Against these the pusher is a point. A corner is an arc, a notch is a kink, and a slot that is
+too narrow is simply not there, so a pusher in contact never has to search for a second touch.
+"""
+
+import numpy as np
+
+from ungrasp.kernels.layout import NODE, PIECE, Records, Track
+from ungrasp.pushing.track.arcs import Arcs, dot, norm
+from ungrasp.pushing.track.offset import offset_loops
+from ungrasp.pushing.track.smoothing import smoothed
+from ungrasp.world.arrays import Array
+from ungrasp.world.poses import cross
+from ungrasp.world.shape import Shape
+
+_BRANCHES = 4
+_MOST_ROOTS = 8
+
+
+def build_track(shape: Shape, radius: float, deviation: float, tilt: float) -> Track:
+    """The track of a pusher of `radius`. `deviation` and `tilt` are as for `smoothed`."""
+    centre = shape.centroid
+    loops = [
+        smoothed(loop, deviation, tilt).quartered() for loop in offset_loops(shape, centre, radius)
+    ]
+    arcs = Arcs.join(loops)
+    return Track(_pieces(arcs, loops), _nodes(arcs.hull()), radius, *(-centre).tolist())
+
+
+def _pieces(arcs: Arcs, loops: list[Arcs]) -> Records:
+    pieces = np.empty(len(arcs.turn), PIECE)
+    pieces["x"], pieces["y"] = arcs.point(0.5).T
+    pieces["nx"], pieces["ny"] = arcs.normal.T
+    pieces["start_x"], pieces["start_y"] = arcs.start.T
+    pieces["curvature"], pieces["half"] = arcs.curvature, norm(arcs.chord) / 2
+    pieces["kink"] = np.concatenate([loop.kink for loop in loops])
+    members = np.split(np.arange(len(pieces)), np.cumsum([len(loop.turn) for loop in loops])[:-1])
+    pieces["previous"] = np.concatenate([np.roll(each, 1) for each in members])
+    pieces["next"] = np.concatenate([np.roll(each, -1) for each in members])
+    return pieces
+
+
+def _nodes(hulls: Array) -> Records:
+    """A tree of capsules over consecutive pieces, given a triangle (N, 3, 2) round each."""
+    count, spans = len(hulls), [1]
+    while count > _MOST_ROOTS * spans[0]:
+        spans.insert(0, _BRANCHES * spans[0])
+    nodes = np.concatenate([_level(hulls, span) for span in spans])
+    first = np.concatenate([np.arange(0, count, span) for span in spans])
+    order = np.argsort(first, kind="stable")
+    nodes = nodes[order]
+    nodes["skip"] = np.searchsorted(first[order], nodes["skip"])
+    return nodes
+
+
+def _level(hulls: Array, span: int) -> Records:
+    """A capsule round each run of `span` pieces. For now, `skip` is the piece after the run."""
+    first = np.arange(0, len(hulls), span)
+    last = np.minimum(first + span, len(hulls))
+    chord = hulls[last - 1, 2] - hulls[first, 0] + (1e-12, 0)
+    axis = chord / norm(chord)[:, None]
+    own = np.repeat(axis, last - first, axis=0)[:, None]
+    spread = np.stack([dot(own, hulls), cross(own, hulls)], axis=-1)
+    low = np.minimum.reduceat(spread.min(axis=1), first)
+    high = np.maximum.reduceat(spread.max(axis=1), first)
+    (along, across), (length, thickness) = (low + high).T / 2, (high - low).T / 2
+    nodes = np.empty(len(first), NODE)
+    nodes["x"] = along * axis[:, 0] - across * axis[:, 1]
+    nodes["y"] = along * axis[:, 1] + across * axis[:, 0]
+    nodes["ax"], nodes["ay"] = length * axis.T
+    nodes["thickness"], nodes["piece"], nodes["skip"] = (
+        thickness + 1e-8,
+        first if span == 1 else -1,
+        last,
+    )
+    return nodes
