@@ -1,9 +1,11 @@
 """Opening users' files, with errors that name them."""
 
+import io
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from ungrasp.world.errors import InvalidInput
 
@@ -22,17 +24,33 @@ def blaming(path: str | os.PathLike[str]) -> Iterator[None]:
 
 def read_bytes(path: str | os.PathLike[str], most: int) -> bytes:
     """The file's content, if it is no longer than `most` bytes."""
+    if "\0" in os.fspath(path):
+        raise InvalidInput("is not a file's name")
     with Path(path).open("rb") as file:
         if os.fstat(file.fileno()).st_size <= most and len(content := file.read(most + 1)) <= most:
             return content
     raise InvalidInput(f"is larger than the limit for such a file, {most / 1e6:g} MB")
 
 
-def read_text(path: str | os.PathLike[str], most: int) -> str:
+@contextmanager
+def as_text(content: bytes) -> Iterator[TextIO]:
+    """The content as a stream of text, with its line ends as they are."""
     try:
-        return read_bytes(path, most).decode("utf-8-sig")
+        yield io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig", newline="")
     except UnicodeDecodeError:
         raise InvalidInput("is not UTF-8 text. Save it as UTF-8") from None
+
+
+def read_text(path: str | os.PathLike[str], most: int) -> str:
+    with as_text(read_bytes(path, most)) as text:
+        return text.read()
+
+
+def check_not_input(path: str | os.PathLike[str], inputs: Iterable[Path]) -> None:
+    """Refuse to write `path` if it is one of the files being read, under any name."""
+    with blaming(path):
+        if Path(path).exists() and any(each.exists() and each.samefile(path) for each in inputs):
+            raise InvalidInput("is one of the inputs, and would be overwritten. Choose a new name")
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Reading a mesh file."""
 
+import codecs
 import io
 import os
 from pathlib import Path
@@ -18,7 +19,7 @@ def load_mesh(path: str | os.PathLike[str]) -> Mesh:
         kind = Path(path).suffix.lower().removeprefix(".")
         if kind not in _FORMATS:
             raise InvalidInput("must be an STL, OBJ or PLY file")
-        content = io.BytesIO(read_bytes(path, limits.MESH_BYTES))
+        content = io.BytesIO(read_bytes(path, limits.MESH_BYTES).removeprefix(codecs.BOM_UTF8))
 
         import trimesh
 
@@ -26,4 +27,6 @@ def load_mesh(path: str | os.PathLike[str]) -> Mesh:
             mesh = trimesh.load_mesh(content, file_type=kind, process=False, skip_materials=True)
         except Exception as error:  # its parsers raise whatever a damaged file leads them into
             raise InvalidInput(f"cannot be read as {kind.upper()}: {error}") from None
+        if not len(mesh.faces):
+            raise InvalidInput("holds no triangles. It is cut short, or not a mesh at all")
         return Mesh(mesh.vertices, mesh.faces, Path(path).name)

@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,20 +20,20 @@ def load_scene(path: str | os.PathLike[str]) -> Scene:
         InvalidInput: Naming the file, the key, the value and what is allowed.
     """
     with blaming(path):
+        text = read_text(path, limits.SCENE_BYTES)
         try:
-            content = tomllib.loads(read_text(path, limits.SCENE_BYTES))
+            content = tomllib.loads(text)
         except (ValueError, RecursionError) as error:
-            if isinstance(error, InvalidInput):
-                raise
             raise InvalidInput(f"is not valid TOML: {error}") from None
         _load_meshes(content.get("objects"), Path(path).parent)
         return Scene(**content)
 
 
 def _load_meshes(objects: Any, folder: Path) -> None:
+    load_once = cache(load_mesh)
     for index, entry in enumerate(objects[: limits.OBJECTS] if isinstance(objects, list) else ()):
         if isinstance(entry, dict) and isinstance(entry.get("mesh"), str):
             try:
-                entry["mesh"] = load_mesh(folder / entry["mesh"])
+                entry["mesh"] = load_once(folder / entry["mesh"])
             except InvalidInput as error:
                 raise BadValue(f"objects[{index}].mesh", entry["mesh"], str(error)) from None

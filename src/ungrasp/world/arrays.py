@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from ungrasp.world.errors import BadValue, InvalidInput
 
 Array: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.int64]
 
 
 def floats(name: str, value: ArrayLike, tail: tuple[int, ...] = ()) -> Array:

@@ -1,8 +1,9 @@
 """The fixed parts of a scene: the table, the tools, the camera and the task's settings."""
 
+from itertools import pairwise
 from typing import Annotated, Self
 
-from pydantic import PlainValidator, StrictBool, model_validator
+from pydantic import PlainValidator, model_validator
 
 from ungrasp.world import limits
 from ungrasp.world.errors import BadValue, InvalidInput
@@ -11,6 +12,7 @@ from ungrasp.world.section import Section
 from ungrasp.world.surfaces import SURFACES
 from ungrasp.world.values import (
     Duration,
+    Flag,
     Friction,
     Name,
     Number,
@@ -58,14 +60,15 @@ class Table(Section):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.friction is None and self.surface is None:
-            allowed = f"is required: a number or [low, high]. Or name a `surface`: {list(SURFACES)}"
-            raise BadValue("friction", None, allowed)
+            presets = f"Or name a `surface`: {', '.join(SURFACES)}"
+            raise BadValue("friction", None, f"is required: a number or [low, high]. {presets}")
         if self.friction and self.surface:
             raise BadValue("surface", self.surface, "give either `surface` or `friction`")
         if self.bounds:
             x0, y0, x1, y1 = self.bounds
             if x0 >= x1 or y0 >= y1:
-                raise BadValue("bounds", self.bounds, "must be [x min, y min, x max, y max]")
+                allowed = "must be [x min, y min, x max, y max], with each min under its max"
+                raise BadValue("bounds", self.bounds, allowed)
             check_size("bounds", self.bounds, max(x1 - x0, y1 - y0), limits.TABLE_SIZE)
         return self
 
@@ -92,7 +95,7 @@ class Pusher(Section):
     min_height: Annotated[float, PlainValidator(Number("m", 0, 1))] | None = None
     max_speed: Annotated[float, PlainValidator(Number("m/s", 1e-4, 3))] = 0.05
     max_force: Annotated[float, PlainValidator(Number("N", 1e-3, 1e5))] = 50.0
-    can_lift: StrictBool = True
+    can_lift: Flag = True
     lift_time: Duration = 2.0
     stop_time: Duration = 0.3
     reach: Region | None = None
@@ -103,6 +106,12 @@ class Pusher(Section):
     @property
     def lowest_contact(self) -> float:
         return self.radius + 0.002 if self.min_height is None else self.min_height
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if any(lower[0] >= upper[0] for lower, upper in pairwise(self.body)):
+            raise BadValue("body", self.body, "must be [height, radius] pairs, with heights rising")
+        return self
 
 
 class Camera(Section):

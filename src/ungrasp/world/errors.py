@@ -1,6 +1,7 @@
 """The errors that ungrasp raises."""
 
 import reprlib
+from typing import Any
 
 
 class Error(Exception):
@@ -28,6 +29,18 @@ class BadValue(InvalidInput):
         return f"{self.key} = {_brief.repr(self.value)}: {self.allowed}"
 
 
-_brief = reprlib.Repr()
+class _Brief(reprlib.Repr):
+    """Shortens a value, and spells tuples and NumPy's types as a file would."""
+
+    def repr1(self, x: Any, level: int) -> str:
+        if hasattr(x, "tolist"):
+            x = (x[: self.maxlist + 1] if getattr(x, "ndim", 0) else x).tolist()
+        if isinstance(x, int) and x.bit_length() > 128:
+            return "a huge number"
+        return super().repr1(list(x) if isinstance(x, tuple) else x, level)
+
+
+_brief = _Brief()
 _brief.maxstring = _brief.maxother = 120
-_brief.maxlist = _brief.maxtuple = 8
+_brief.maxlist = 8
+_brief.maxlevel = 3

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from operator import attrgetter
 from typing import Annotated, ClassVar, Self
 
 import numpy as np
 import shapely
-from pydantic import PlainValidator, StrictBool, model_validator
+from pydantic import PlainValidator, model_validator
 
 from ungrasp.world import limits, units
 from ungrasp.world.arrays import Array, frozen
@@ -16,6 +17,7 @@ from ungrasp.world.mesh import Mesh
 from ungrasp.world.region import Region, check_size
 from ungrasp.world.shape import Shape, convex_hull
 from ungrasp.world.values import (
+    Flag,
     Friction,
     Height,
     Name,
@@ -36,8 +38,8 @@ def _mesh(value: object) -> Mesh:
 
 
 def _length_unit(value: object) -> str:
-    units.factor(str(value), "m")
-    return str(value)
+    units.factor(str(value).strip(), "m")
+    return str(value).strip()
 
 
 def _count(value: object) -> int:
@@ -91,10 +93,10 @@ class Object(Region):
     symmetry: Annotated[int, PlainValidator(_count)] = 1
     pose: Placement | None = None
     goal: Placement | None = None
-    fragile: StrictBool = False
-    may_topple: StrictBool = False
-    keep_still: StrictBool = False
-    may_be_hidden: StrictBool = False
+    fragile: Flag = False
+    may_topple: Flag = False
+    keep_still: Flag = False
+    may_be_hidden: Flag = False
 
     @cached_property
     def solid(self) -> Mesh | None:
@@ -167,7 +169,8 @@ class Object(Region):
         size = np.ptp(self.solid.vertices, axis=0).max()
         if not self.SIZE[0] <= size <= self.SIZE[1]:
             allowed = f"is {size:.4g} m across, and must be {self.SIZE[0]:g} to {_WIDEST:g} m"
-            raise BadValue("mesh", self.mesh, f'{allowed}. Set its unit, as in mesh_unit = "mm"')
+            fix = "Check mesh_unit" if self.mesh_unit else 'Set its unit, as in mesh_unit = "mm"'
+            raise BadValue("mesh", self.mesh, f"{allowed}. {fix}")
         with self._blaming_mesh():
             return self.solid.silhouette
 
@@ -178,7 +181,7 @@ class Object(Region):
         elif self.mesh_unit:
             raise BadValue("mesh_unit", self.mesh_unit, "is only for an object with a `mesh`")
         elif self.height is None:
-            raise BadValue("height", None, "is required")
+            raise BadValue("height", None, "is required, unless the object has a `mesh`")
         self._check_support()
         return self
 
@@ -186,7 +189,9 @@ class Object(Region):
         if self.height and abs(self.height - solid.height) > 5e-4 + 0.02 * solid.height:
             allowed = f"the mesh is {solid.height:.4g} m high. Check mesh_unit and that z is up"
             raise BadValue("height", self.height, f"{allowed}, or leave `height` out")
-        if solid.centre_of_mass is None and self.com is None:
+        with self._blaming_mesh():
+            even = solid.centre_of_mass
+        if even is None and self.com is None:
             allowed = "is not a closed surface, so it gives no centre of mass"
             raise BadValue("mesh", self.mesh, f"{allowed}. Close it, or give `com`")
 
@@ -195,17 +200,18 @@ class Object(Region):
             raise BadValue("feet", self.feet, "must not all be in one line")
         if self.feet or self.base:
             span = np.ptp(np.concatenate([self.support_hull, self.shape.hull]), axis=0).max()
-            spelt = self.feet or getattr(self.base, self.base.kind if self.base else "")
-            check_size("feet" if self.feet else "base", spelt, span, self.SIZE)
-        x, y, z = self.centre_of_mass
+            key = "feet" if self.feet or not self.base else f"base.{self.base.kind}"
+            check_size(key, attrgetter(key)(self), span, self.SIZE)
+        x, y, z = self.centre_of_mass + 0.0
         if not shapely.contains_xy(shapely.Polygon(self.support_hull), x, y):
             (x0, y0), (x1, y1) = self.support_hull.min(axis=0), self.support_hull.max(axis=0)
+            upright = ". Check that the mesh has z up" if self.mesh else ""
             raise BadValue(
                 "com",
                 self.com,
                 f"the centre of mass, ({x:.4g}, {y:.4g}), must lie inside the support's convex"
                 f" hull, or the object would fall. The support spans x from {x0:.4g} to {x1:.4g}"
-                f" and y from {y0:.4g} to {y1:.4g} m",
+                f" and y from {y0:.4g} to {y1:.4g} m{upright}",
             )
         if z > self.top:
             raise BadValue("com", self.com, f"z must be from 0 to the height, {self.top:g} m")

@@ -1,20 +1,30 @@
 """A flat shape as a scene spells it: a box, a disc, a ring or an outline, with holes."""
 
 import re
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 import shapely
-from pydantic import Field, PlainValidator, model_validator
+from pydantic import PlainValidator, model_validator
 
 from ungrasp.world import limits
-from ungrasp.world.errors import BadValue
+from ungrasp.world.arrays import Array
+from ungrasp.world.errors import BadValue, InvalidInput
 from ungrasp.world.section import Section
 from ungrasp.world.shape import Shape, circle_ring, corners
-from ungrasp.world.values import Number, Point, is_list, point, row, rows
+from ungrasp.world.units import to_si
+from ungrasp.world.values import Number, Point, at_most, is_list, row, rows
 
-_size = Number("m", 1e-6, 1e6)
+
+def _size(value: object) -> float:
+    """Any positive length that can be drawn. The whole shape's size is judged afterwards."""
+    if not 1e-6 <= (size := to_si(value, "m")) <= 1e6:
+        raise InvalidInput("must be a positive length" if size <= 0 else "must be 1 µm to 100 m")
+    return size
+
+
 _Box = Annotated[tuple[float, float], PlainValidator(row("[x size, y size]", _size, _size))]
 _Ring = Annotated[tuple[float, float], PlainValidator(row("[inner, outer] radii", _size, _size))]
 _far = Number("m", -1e6, 1e6)
@@ -55,12 +65,16 @@ class Region(Section):
     ring: _Ring | None = None
     outline: _Outline | None = None
     at: Point = (0.0, 0.0)
-    holes: tuple["Region", ...] = Field((), max_length=limits.HOLES)
+    holes: Annotated[tuple["Region", ...], at_most(limits.HOLES)] = ()
 
     @model_validator(mode="before")
     @classmethod
     def _bare_outline(cls, values: Any) -> Any:
-        return {"outline": values} if cls is Region and is_list(values) else values
+        if cls is not Region or isinstance(values, Mapping | Region):
+            return values
+        if not is_list(values) or not all(map(is_list, values[:1])):
+            raise InvalidInput("must be a list of [x, y] points, or a table like { disc = 0.02 }")
+        return {"outline": values}
 
     @model_validator(mode="after")
     def _check_shape(self) -> Self:
@@ -69,7 +83,9 @@ class Region(Section):
             found = " and ".join(given) or "none"
             raise BadValue("", None, f"needs exactly one of {', '.join(self.KINDS)}; has {found}")
         check_size(self.kind, getattr(self, self.kind), self.shape.size, self.SIZE)
-        point(self.shape.centroid)
+        if np.abs(self.shape.centroid).max() > limits.COORDINATE:
+            allowed = f"must lie within {limits.COORDINATE:g} m of the origin"
+            raise BadValue(self.kind, getattr(self, self.kind), allowed)
         return self
 
     @property
@@ -99,7 +115,7 @@ class Region(Section):
             raise BadValue("ring", self.ring, "must be [inner, outer], the inner the smaller")
         if any(len(hole.shape.rings) > 1 for hole in self.holes):
             raise BadValue("holes", None, "a hole cannot be a ring, or have holes of its own")
-        holes += [hole.shape.rings[0] for hole in self.holes]
+        holes += self._hole_rings(limits.VERTICES - len(edge) - sum(map(len, holes)))
         if (count := len(edge) + sum(map(len, holes))) > limits.VERTICES:
             most = f"a shape may have {limits.VERTICES:,} vertices in all; this has {count:,}"
             raise BadValue("holes", None, most)
@@ -108,6 +124,14 @@ class Region(Section):
             spelt = [getattr(hole, hole.kind) for hole in self.holes]
             _check_polygon(polygon, "holes", spelt, "must lie inside the outline, and apart")
         return Shape(shapely.normalize(polygon), (*self.at, radius) if radius else None)
+
+    def _hole_rings(self, room: int) -> list[Array]:
+        """The holes' vertices. Round holes get fewer each, where that makes them fit in `room`."""
+        for stride in (1, 2, 4, 10, 20, 45):
+            rings = [h.shape.rings[0][:: stride if h.shape.circle else 1] for h in self.holes]
+            if sum(map(len, rings)) <= room:
+                break
+        return rings
 
 
 def _check_polygon(polygon: shapely.Polygon, key: str, value: object, allowed: str) -> None:

@@ -1,7 +1,7 @@
 """A whole scene, and the checks that involve more than one of its parts."""
 
 from functools import cached_property
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 import shapely
@@ -13,7 +13,7 @@ from ungrasp.world.errors import BadValue
 from ungrasp.world.objects import Object, Obstacle
 from ungrasp.world.poses import to_table
 from ungrasp.world.section import Section
-from ungrasp.world.values import Range
+from ungrasp.world.values import Range, at_most
 
 TOUCHING = 1e-5
 """Metres. Shapes that overlap by no more than this merely touch."""
@@ -27,8 +27,8 @@ class Scene(Section):
     camera: Camera = Field(default_factory=Camera)
     task: Task = Field(default_factory=Task)
     gripper: Gripper = Field(default_factory=Gripper)
-    objects: tuple[Object, ...] = Field(max_length=limits.OBJECTS)
-    obstacles: tuple[Obstacle, ...] = Field((), max_length=limits.OBJECTS)
+    objects: Annotated[tuple[Object, ...], at_most(limits.OBJECTS)]
+    obstacles: Annotated[tuple[Obstacle, ...], at_most(limits.OBJECTS)] = ()
 
     def object(self, name: str | None = None) -> Object:
         """The object of that name; with no name, the only object, or else the task's target."""
@@ -36,8 +36,12 @@ class Scene(Section):
         if name is None:
             name = names[0] if len(names) == 1 else self.task.target
         if name not in names:
-            raise BadValue("object", name, f"must name one of {', '.join(map(repr, names[:20]))}")
+            raise BadValue("object", name, self._choices())
         return self.objects[names.index(name)]
+
+    def _choices(self) -> str:
+        names = ", ".join(repr(each.name) for each in self.objects[:20])
+        return f"must name one of {names}{', ...' if len(self.objects) > 20 else ''}"
 
     def table_friction(self, part: Object) -> Range:
         return part.table_friction or self.table.friction_range
@@ -61,7 +65,7 @@ class Scene(Section):
             if part.goal and part.keep_still:
                 raise BadValue(f"objects[{index}].goal", part.goal, "conflicts with `keep_still`")
         if self.task.target is not None and self.task.target not in names:
-            raise BadValue("task.target", self.task.target, f"must be one of {names[:20]}")
+            raise BadValue("task.target", self.task.target, self._choices())
         for key in ("pose", "goal"):
             self._check_on_table(key)
             self._check_apart(key)

@@ -1,6 +1,6 @@
 """The base of every table in a scene file: frozen, strict about keys, and clear in its errors."""
 
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, Self
 
@@ -12,8 +12,7 @@ _MOST_MISTAKES = 5
 _PLAIN_WORDS = {
     "missing": "is required",
     "model_type": "must be a table of keys and values",
-    "tuple_type": "must be a list: in a file, head each entry with double brackets, [[like_this]]",
-    "bool_type": "must be true or false",
+    "tuple_type": "must be a list. In a file, head each entry with double brackets, [[like_this]]",
 }
 
 
@@ -59,17 +58,32 @@ class Section(BaseModel, metaclass=_Explaining):
                 near = get_close_matches(str(key).lower(), cls.model_fields, n=1)
                 guess = f" Did you mean {near[0]!r}?" if near else ""
                 allowed = f"unknown key.{guess} The keys here are {', '.join(cls.model_fields)}"
-                raise BadValue(str(key), values[key], allowed)
+                spelt = key if isinstance(key, str) and key.isidentifier() else f"{key!r:.60}"
+                raise BadValue(spelt, values[key], allowed)
         return values
 
     def replace(self, **changes: Any) -> Self:
         """A copy with some keys changed, checked afresh."""
-        given = {key: getattr(self, key) for key in self.model_fields_set}
-        return type(self)(**(given | changes))
+        return type(self)(**(dict(self.__repr_args__()) | changes))
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         """Pydantic's own would skip the checks, and keep what was derived from the old values."""
         return self.replace(**(update or {}))
+
+    def __repr_args__(self) -> list[tuple[str, Any]]:
+        """Only the keys that were given."""
+        return [(key, value) for key, value in self if key in self.model_fields_set]
+
+    def __iter__(self) -> Generator[tuple[str, Any], None, None]:
+        """The keys and values, without what has been derived from them."""
+        return ((key, getattr(self, key)) for key in type(self).model_fields)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """What was derived stays behind: it may be large, or belong to this process."""
+        return super().__getstate__() | {"__dict__": dict(self)}
+
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
+        return self
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and self._values() == other._values()
@@ -78,4 +92,4 @@ class Section(BaseModel, metaclass=_Explaining):
         return hash(self._values())
 
     def _values(self) -> tuple[Any, ...]:
-        return tuple(getattr(self, key) for key in type(self).model_fields)
+        return tuple(value for _, value in self)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import shapely
@@ -25,6 +26,9 @@ class Shape:
 
     geometry: shapely.Geometry
     circle: tuple[float, float, float] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Shape, (self.geometry, self.circle)
 
     @cached_property
     def rings(self) -> tuple[Array, ...]:
@@ -80,7 +84,10 @@ def circle_ring(radius: float) -> Array:
 
 def corners(ring: ArrayLike) -> Array:
     """A ring's vertices, less the doubled ones, the closing one and those along a straight edge."""
-    points = np.asarray(ring, dtype=float)
+    points: Array = np.asarray(ring, dtype=float)
+    local = points - points[:1]
+    if cross(local, np.roll(local, -1, axis=0)).sum() < 0:
+        points = points[::-1]  # so that the same one of two near-doubles stays, either way round
     points = points[np.linalg.norm(points - np.roll(points, 1, axis=0), axis=1) > 1e-9]
     into = points - np.roll(points, 1, axis=0)
     out = np.roll(into, -1, axis=0)

@@ -1,6 +1,8 @@
 """Numbers with units: a bare number is SI, and a string carries its unit."""
 
+import math
 import re
+from decimal import Decimal
 from functools import cache, lru_cache
 from typing import Any
 
@@ -26,10 +28,19 @@ ounce = pound / 16 = oz
 minute = 60 * second = min
 degree = 0.017453292519943295 * radian = deg
 turn = 360 * degree = rev
-newton = kilogram * meter / second ** 2 = N
+newton = kilogram * meter / second ** 2 = N = n
 kilogram_force = 9.80665 * newton = kgf
 pound_force = 4.4482216152605 * newton = lbf
 """
+# Importing Pint takes a fifth of a short command's time, so the commonest units go without it.
+COMMON = {
+    "m": {"m": 1.0, "cm": 0.01, "mm": 0.001},
+    "kg": {"kg": 1.0, "g": 0.001},
+    "s": {"s": 1.0, "ms": 0.001},
+    "rad": {"rad": 1.0, "deg": math.pi / 180, "°": math.pi / 180},
+    "m/s": {"m/s": 1.0, "mm/s": 0.001},
+    "N": {"N": 1.0},
+}
 _EXAMPLES = {
     "m": "m, cm, mm or in",
     "kg": "kg, g or lb",
@@ -53,11 +64,16 @@ def _registry() -> Any:
 @lru_cache(maxsize=256)
 def factor(unit: str, si: str) -> float:
     """How many `si` there are in one `unit`, such as 0.001 for "mm" and "m"."""
+    if unit in COMMON.get(si, ()):
+        return COMMON[si][unit]
+
     import pint
 
     try:
-        if _UNIT.fullmatch(unit):
-            return float(_registry().convert(1.0, unit, si))
+        if _UNIT.fullmatch(unit):  # With no mega- defined, letter case tells no two units apart.
+            ratio = float(_registry().convert(1.0, unit.lower(), si))
+            decimal = f"{ratio:.15g}"  # An inch is 0.0254 m exactly; a degree has no such form.
+            return float(decimal) if len(decimal) < 16 else ratio
     except (pint.PintError, ValueError):
         pass
     allowed = f"use one such as {_EXAMPLES[si]}" if si else "this is a plain number"
@@ -71,13 +87,16 @@ def to_si(value: object, si: str) -> float:
     if isinstance(value, int | float | np.integer | np.floating) and not isinstance(value, bool):
         number = np.nan if isinstance(value, int) and abs(value) > 1e300 else float(value)
     elif isinstance(value, str) and (match := _match(value)):
-        number = float(match[1]) * (factor(match[2], si) if match[2] else 1.0)
+        number, scale = float(match[1]), factor(match[2], si) if match[2] else 1.0
+        # In decimal, "9 mm" is the very number 0.009. An angle is that of `math.radians`.
+        exact = Decimal(repr(number)) * Decimal(repr(scale))
+        number = number * scale if si == "rad" else float(exact)
     else:
         with_unit = f' in {si}, or a string with its unit, such as "1.5 {si}"' if si else ""
         raise InvalidInput(f"must be a finite number{with_unit}")
-    if not np.isfinite(number):
+    if not math.isfinite(number):
         raise InvalidInput("must be a finite number")
-    return number
+    return number + 0.0  # never -0.0, which would hash a shape differently
 
 
 def _match(text: str) -> re.Match[str] | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-from pydantic import PlainValidator
+from pydantic import BeforeValidator, PlainValidator
 
 from ungrasp.world import limits
 from ungrasp.world.errors import BadValue, InvalidInput
@@ -39,7 +39,7 @@ class Number:
             return number
         allowed = f"must be from {self.low:g} to {self.high:g} {self.unit}".rstrip()
         slip = {"m": "mm", "m/s": "mm/s", "s": "ms", "rad": "deg"}.get(self.unit)
-        if slip and abs(number) > self.high and not isinstance(value, str):
+        if slip and abs(number) > self.high and not str(value).rstrip()[-1].isalpha():
             allowed += f'. A bare number is in {self.unit}: for {slip}, write "{number:g} {slip}"'
         raise InvalidInput(allowed)
 
@@ -88,6 +88,8 @@ def _friction(least: float) -> Parser:
     pair = row("one number, or [low, high]", number, number)
 
     def parse(value: Any) -> Range:
+        if isinstance(value, str) and not any(map(str.isdigit, value)):
+            raise InvalidInput("must be one number, or [low, high]. A preset is `table.surface`")
         low, high = pair(value) if is_list(value) else (number(value),) * 2
         if low > high:
             raise InvalidInput(f"must be [low, high], so write [{high:g}, {low:g}]")
@@ -97,9 +99,26 @@ def _friction(least: float) -> Parser:
 
 
 def _name(value: object) -> str:
-    if not isinstance(value, str) or not 0 < len(value) <= 200 or not value.isprintable():
-        raise InvalidInput("must be one line of text, of 1 to 200 characters")
-    return value
+    if not isinstance(value, str) or not 0 < len(value.strip()) <= 200 or not value.isprintable():
+        raise InvalidInput("must be one line of text in quotes, of 1 to 200 characters")
+    return str(value)
+
+
+def _flag(value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InvalidInput("must be true or false, without quotes")
+    return bool(value)
+
+
+def at_most(most: int) -> BeforeValidator:
+    """Refuses a long list before any of its entries is built."""
+
+    def check(value: Any) -> Any:
+        if is_list(value) and len(value) > most:
+            raise BadValue("", None, f"may have {most:,} entries at most, and has {len(value):,}")
+        return value
+
+    return BeforeValidator(check)
 
 
 coordinate = Number("m", -limits.COORDINATE, limits.COORDINATE)
@@ -108,6 +127,7 @@ point = row("[x, y]", coordinate, coordinate)
 _pose = row("[x, y, theta]", coordinate, coordinate, Number("rad", -13.0, 13.0))
 
 Name = Annotated[str, PlainValidator(_name)]
+Flag = Annotated[bool, PlainValidator(_flag)]
 Point = Annotated[tuple[float, float], PlainValidator(point)]
 Placement = Annotated[tuple[float, float, float], PlainValidator(_pose)]
 Height = Annotated[float, PlainValidator(Number("m", 1e-5, limits.OBJECT_SIZE[1]))]

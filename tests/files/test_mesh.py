@@ -1,0 +1,86 @@
+import codecs
+import subprocess
+import sys
+
+import pytest
+import trimesh
+from numpy.testing import assert_allclose
+
+from ungrasp import InvalidInput, Object, load_mesh, load_scene
+
+BOX = trimesh.creation.box(bounds=[[0, 0, 0], [80, 50, 30]])
+QUADS = (
+    "".join(f"v {x} {y} {z}\n" for x in (0, 80) for y in (0, 50) for z in (0, 30))
+    + "f 1 2 4 3\nf 5 7 8 6\nf 1 5 6 2\nf 3 4 8 7\nf 1 3 7 5\nf 2 6 8 4\n"
+)
+ASCII_STL = BOX.export(file_type="stl_ascii")
+FILES = {
+    "binary.stl": BOX.export(file_type="stl"),
+    "says-solid.STL": b"solid" + BOX.export(file_type="stl")[5:],
+    "ascii.stl": ASCII_STL.encode(),
+    "windows.stl": ASCII_STL.replace("solid", "solid Gehäuse")
+    .replace("\n", "\r\n")
+    .encode("cp1252"),
+    "triangles.obj": BOX.export(file_type="obj").encode(),
+    "quads-bom.obj": codecs.BOM_UTF8 + QUADS.encode(),
+    "materials.obj": (
+        "# Größe\nmtllib absent.mtl\nusemtl a\n" + QUADS.replace("f 3", "usemtl b\no lid\nf 3")
+    ).encode("cp1252"),
+    "binary.ply": BOX.export(file_type="ply"),
+    "ascii.ply": BOX.export(file_type="ply", encoding="ascii"),
+}
+SCENE = '[table]\nfriction = 0.3\n[[objects]]\nname = "part"\nmass = 1\nmesh = "{}"\n'
+MM = 'mesh_unit = "mm"\n'
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_every_format_gives_the_same_object(name, tmp_path, write):
+    (tmp_path / name).write_bytes(FILES[name])
+    part = load_scene(write(SCENE.format(name) + MM)).object()
+    assert_allclose(part.centre_of_mass, [0.04, 0.025, 0.015])
+    assert_allclose(part.section(0.007).rings, [[[0, 0], [0.08, 0], [0.08, 0.05], [0, 0.05]]])
+    assert part == Object(name="part", mass=1, mesh=load_mesh(tmp_path / name), mesh_unit="mm")
+
+
+def test_meshes_load_without_the_libraries_that_trimesh_leaves_optional(tmp_path, write):
+    for name, content in FILES.items():
+        (tmp_path / name).write_bytes(content)
+    scenes = [write(SCENE.format(name) + MM, f"{name}.toml") for name in FILES]
+    code = (
+        "import sys; sys.modules.update(scipy=None, networkx=None, rtree=None); import ungrasp\n"
+        "print(*{round(ungrasp.load_scene(p).object().top, 6) for p in sys.argv[1:]})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code, *scenes], text=True) == "0.03\n"
+
+
+def test_millimetres_without_a_unit_name_the_key_to_set(tmp_path, write):
+    (tmp_path / "part.stl").write_bytes(FILES["binary.stl"])
+    with pytest.raises(
+        InvalidInput, match=r"mesh = 'part.stl': is 80 m across.*mesh_unit = \"mm\""
+    ):
+        load_scene(write(SCENE.format("part.stl")))
+
+
+@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("damage", ["empty", "half", "noise"])
+def test_a_damaged_file_is_refused(name, damage, tmp_path, write):
+    whole = FILES[name]
+    content = {"empty": b"", "half": whole[: len(whole) // 2], "noise": bytes(range(256)) * 9}
+    (tmp_path / name).write_bytes(content[damage])
+    with pytest.raises(InvalidInput, match=rf"scene\.toml: objects\[0\]\.mesh = '{name}'"):
+        load_scene(write(SCENE.format(name) + MM))
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("absent.stl", "No such file"), ("part.step", "STL, OBJ or PLY")]
+)
+def test_a_file_that_is_no_mesh(name, message, write):
+    with pytest.raises(InvalidInput, match=message):
+        load_scene(write(SCENE.format(name)))
+
+
+def test_a_huge_file_is_refused_unread(tmp_path):
+    with (tmp_path / "huge.stl").open("wb") as file:
+        file.truncate(200_000_001)
+    with pytest.raises(InvalidInput, match="200 MB"):
+        load_mesh(tmp_path / "huge.stl")
