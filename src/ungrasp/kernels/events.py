@@ -4,12 +4,22 @@ from math import sqrt
 
 from ungrasp.kernels.compiling import inlined, separate
 from ungrasp.kernels.layout import LEAVING, OVERLAPPED, TOUCHED, Records, Track
-from ungrasp.kernels.stepper import contact_frame, face_motion, face_side, turn_back
+from ungrasp.kernels.stepper import (
+    Frame,
+    contact_frame,
+    face_motion,
+    face_side,
+    settle_on_piece,
+    slip_margin,
+    turn_back,
+)
 from ungrasp.kernels.track import cast, nearest, normal_at
 from ungrasp.laws.contact import notch_spin
 
 # Where a lane's pusher is. At a joint, the lane's piece is the one that starts there.
 FREE, FACE, JOINT = 0, 1, 2
+
+_HELD, _AWAY, _ONWARDS, _BACKWARDS = range(4)
 
 _LIFT_OFF = 1e-7
 """Metres that a leaving pusher goes before it looks ahead, so that it does not see its own face."""
@@ -36,7 +46,38 @@ def _touch(lanes: Records, i: int, pieces: Records, index: int) -> int:
     piece = pieces[index]
     lanes.piece[i], lanes.curvature[i], lanes.half[i] = index, piece.curvature, piece.half
     lanes.px[i], lanes.py[i], lanes.nx[i], lanes.ny[i] = piece.x, piece.y, piece.nx, piece.ny
+    lanes.band[i] = piece.band
     return FACE
+
+
+@inlined
+def _frame_on(lanes: Records, i: int, piece: Records, radius: float, ahead: float) -> Frame:
+    """The contact with `piece`, once the part has turned by `ahead` more."""
+    x, y = lanes.x[i], lanes.y[i]
+    nx, ny = normal_at(piece, x, y)
+    ux, uy = turn_back(lanes.ux[i], lanes.uy[i], ahead)
+    return contact_frame(x - lanes.cx[i], y - lanes.cy[i], ux, uy, nx, ny, radius)
+
+
+@separate
+def _near_slipping(lanes: Records, i: int, piece: Records, radius: float, bands: float) -> bool:
+    frame, k, friction = _frame_on(lanes, i, piece, radius, 0.0), lanes.k[i], lanes.friction[i]
+    return slip_margin(frame, k, friction, face_side(frame, k, friction), bands * piece.band) >= 0.0
+
+
+@inlined
+def refine(lanes: Records, i: int, track: Track) -> None:
+    """If the facets under the pusher's arc matter now, put it on the one that it is over."""
+    arc = track.pieces[lanes.piece[i]]
+    if _near_slipping(lanes, i, arc, track.radius, 1.1):
+        low, high = arc.twin, arc.twin + arc.count
+        while high - low > 1:
+            middle = (low + high) >> 1
+            facet = track.pieces[middle]
+            dx, dy = lanes.x[i] - facet.start_x, lanes.y[i] - facet.start_y
+            low, high = (middle, high) if facet.nx * dy >= facet.ny * dx else (low, middle)
+        _touch(lanes, i, track.pieces, low)
+        settle_on_piece(lanes, i)
 
 
 @inlined
@@ -59,26 +100,32 @@ def fly(lanes: Records, i: int, track: Track) -> int:
 
 
 @inlined
-def run_off(lanes: Records, i: int, pieces: Records, forwards: bool) -> int:
+def run_off(lanes: Records, i: int, track: Track, forwards: bool) -> int:
     """Put a pusher that has reached an end of its piece on the joint, or past a smooth one."""
+    pieces = track.pieces
     index = pieces[lanes.piece[i]].next if forwards else lanes.piece[i]
     piece = pieces[index]
     lanes.x[i], lanes.y[i], lanes.piece[i] = piece.start_x, piece.start_y, index
+    index = index if forwards else piece.previous
+    arc = pieces[index].twin
+    if 0 <= arc < index and not _near_slipping(lanes, i, pieces[arc], track.radius, 1.3):
+        # Clear of the threshold: back from the facets to the arc that stands for them.
+        if abs(piece.kink) <= pieces[arc].band:
+            _touch(lanes, i, pieces, arc)
+            settle_on_piece(lanes, i)
+            return FACE
     if abs(piece.kink) > 1e-6 or lanes.stalls[i] > 0.0:
         return JOINT
-    return _touch(lanes, i, pieces, index if forwards else piece.previous)
+    return _touch(lanes, i, pieces, index)
 
 
 @separate
 def motion_on(
-    lanes: Records, i: int, piece: Records, radius: float
+    lanes: Records, i: int, piece: Records, radius: float, ahead: float
 ) -> tuple[float, float, float, float, float, float]:
     """If the pusher met `piece` alone: its press, slip side and run, and the part's twist."""
-    x, y, k, friction = lanes.x[i], lanes.y[i], lanes.k[i], lanes.friction[i]
-    nx, ny = normal_at(piece, x, y)
-    frame = contact_frame(
-        x - lanes.cx[i], y - lanes.cy[i], lanes.ux[i], lanes.uy[i], nx, ny, radius
-    )
+    frame, k, friction = _frame_on(lanes, i, piece, radius, ahead), lanes.k[i], lanes.friction[i]
+    nx, ny = normal_at(piece, lanes.x[i], lanes.y[i])
     side = face_side(frame, k, friction)
     vn, vt, omega, run = face_motion(frame, k, friction, side, radius)
     return frame[2], side, run, vn * nx - vt * ny, vn * ny + vt * nx, omega
@@ -100,32 +147,42 @@ def swing(
     return min(max(omega, -free), free)  # type: ignore[no-any-return]
 
 
+@separate
+def _way_out(
+    lanes: Records, i: int, before: Records, after: Records, radius: float, ahead: float
+) -> int:
+    """How a pusher leaves the joint of two pieces, once the part has turned by `ahead` more."""
+    press_after, _, run_after, _, _, _ = motion_on(lanes, i, after, radius, ahead)
+    press_before, _, run_before, _, _, _ = motion_on(lanes, i, before, radius, ahead)
+    onwards = run_after if press_after > 0.0 else 0.0
+    backwards = -run_before if press_before > 0.0 else 0.0
+    # A pusher that was sent along a piece and came straight back is held instead.
+    if max(onwards, backwards) > 0.0 and lanes.stalls[i] < 3.0:
+        return _ONWARDS if onwards > backwards else _BACKWARDS
+    press = max(press_after, press_before) if after.kink > 0.0 else min(press_after, press_before)
+    return _AWAY if press < LEAVING else _HELD
+
+
 @inlined
 def at_joint(lanes: Records, i: int, track: Track, tolerance: float) -> int:
     """Send a pusher at a joint along either piece, or off both, or hold it there for one step."""
-    index = lanes.piece[i]
+    index, radius = lanes.piece[i], track.radius
     after = track.pieces[index]
     before = track.pieces[after.previous]
-    press_after, _, run_after, _, _, _ = motion_on(lanes, i, after, track.radius)
-    press_before, _, run_before, _, _, _ = motion_on(lanes, i, before, track.radius)
-    if lanes.stalls[i] < 3.0:
-        onwards = run_after if press_after > 0.0 else 0.0
-        backwards = -run_before if press_before > 0.0 else 0.0
-        if max(onwards, backwards) > 0.0:
-            return _touch(lanes, i, track.pieces, index if onwards > backwards else after.previous)
-    press = max(press_after, press_before) if after.kink > 0.0 else min(press_after, press_before)
-    if press < LEAVING:
+    way = _way_out(lanes, i, before, after, radius, 0.0)
+    if way == _AWAY:
         return lift_off(lanes, i)
+    if way != _HELD:
+        return _touch(lanes, i, track.pieces, index if way == _ONWARDS else after.previous)
 
-    # A midpoint step, short because the moment of leaving is found no more finely than this.
-    h = lanes.left[i]
-    omega = swing(lanes, i, before, after, track.radius, 0.0)
-    if omega != 0.0 or lanes.stalls[i] >= 3.0:
-        h = min(h, lanes.c[i] * min(sqrt(100.0 * tolerance), 0.2))
-        omega = swing(lanes, i, before, after, track.radius, 0.5 * h * omega)
-    lanes.ux[i], lanes.uy[i] = turn_back(lanes.ux[i], lanes.uy[i], h * omega)
-    lanes.turned[i] += h * omega
-    lanes.left[i] -= h
     lanes.stalls[i] = 0.0
+    longest = min(sqrt(1000.0 * tolerance), 0.2) * lanes.c[i]
+    h, omega = min(lanes.left[i], longest), swing(lanes, i, before, after, radius, 0.0)
+    while h > 0.04 * longest and _way_out(lanes, i, before, after, radius, h * omega) != _HELD:
+        h *= 0.33
+    turn = h * swing(lanes, i, before, after, radius, 0.5 * h * omega)  # the midpoint rule
+    lanes.ux[i], lanes.uy[i] = turn_back(lanes.ux[i], lanes.uy[i], turn)
+    lanes.turned[i] += turn
+    lanes.left[i] -= h
     lanes.status[i] |= TOUCHED
     return JOINT

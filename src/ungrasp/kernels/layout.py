@@ -13,12 +13,16 @@ def _record(floats: str, integers: str, shape: tuple[int, ...] = ()) -> np.dtype
     return np.dtype(fields + [(name, "i8", shape) for name in integers.split()], align=True)
 
 
-PIECE = _record("x y nx ny curvature half start_x start_y kink", "previous next")
+PIECE = _record("x y nx ny curvature half start_x start_y kink band", "previous next twin count")
 """One arc of a track, of at most about a quarter turn; a straight piece has no curvature.
 
 (x, y) is its middle, and n the normal there, into the part. It runs along n turned
 anticlockwise, to `half` on each side as measured along that tangent. The curvature is positive
 where the part is convex. `kink` is the turn at its start, positive in a notch.
+
+An arc may stand for `count` small facets, from index `twin` on, whose own `twin` is that arc.
+Facets only matter near the threshold of slipping, so a pusher drops onto them while its force
+is within `band` radians of the friction cone's edge. Other arcs have no count and no band.
 """
 
 NODE = _record("x y ax ay thickness", "piece skip")
@@ -68,7 +72,7 @@ LANES = _record(
             "wx wy left",  # its direction on the table, and the way left to the next path point
             "turned pace",  # how far the part has turned; the step's length, as a share of the most
             "cx cy c k friction",  # the row's model, with k = 1 / c²
-            "px py nx ny curvature half",  # the piece in contact
+            "px py nx ny curvature half band",  # the piece in contact
             "side h stalls event",  # this step's mode and length; steps that went nowhere
             "x0 y0 w0 press0 margin0",  # slopes and guards at the step's start,
             "x1 y1 w1 press1 margin1",  # at the stage before the latest,

@@ -13,7 +13,7 @@ from numba import types
 
 from ungrasp.kernels import compiling, layout
 from ungrasp.kernels.compiling import inlined
-from ungrasp.kernels.events import FACE, FREE, JOINT, at_joint, fly, lift_off, run_off
+from ungrasp.kernels.events import FACE, FREE, JOINT, at_joint, fly, lift_off, refine, run_off
 from ungrasp.kernels.layout import LANES, WIDTH, Batch, Records, Track
 from ungrasp.kernels.rows import load, next_segment, pose_at_point, trace_motion
 from ungrasp.kernels.stepper import ATTENTION, NOTHING, face_normal, step
@@ -50,6 +50,8 @@ def _settle(
         elif place == JOINT:
             place = at_joint(lanes, i, track, tolerance)
         else:
+            if lanes.band[i] > 0.0:
+                refine(lanes, i, track)
             nx, ny = face_normal(lanes, i, lanes.x[i], lanes.y[i])
             if nx * lanes.ux[i] + ny * lanes.uy[i] >= layout.LEAVING:
                 lanes.status[i] |= layout.TOUCHED
@@ -76,7 +78,7 @@ def _run(lanes: Records, words: Any, track: Track, batch: Batch, tolerance: floa
             elif lanes.event[i] == ATTENTION:
                 place = FACE
             else:
-                place = run_off(lanes, i, track.pieces, lanes.event[i] > 0.0)
+                place = run_off(lanes, i, track, lanes.event[i] > 0.0)
             if _settle(lanes, i, place, track, batch, tolerance):
                 i += 1
                 continue

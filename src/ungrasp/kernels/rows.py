@@ -89,7 +89,7 @@ def trace_motion(lanes: Records, i: int, place: int, track: Track, batch: Batch)
     mode, vx, vy, omega = layout.APART, 0.0, 0.0, 0.0
     if place == FACE:
         press, side, _, vx, vy, omega = motion_on(
-            lanes, i, track.pieces[lanes.piece[i]], track.radius
+            lanes, i, track.pieces[lanes.piece[i]], track.radius, 0.0
         )
         if press > 0.0:
             mode = layout.STICKING if side == 0.0 else layout.SLIDING

@@ -15,6 +15,8 @@ from ungrasp.kernels.compiling import inlined, separate
 from ungrasp.kernels.layout import LEAVING, Records
 from ungrasp.laws.contact import point_velocity, push_twist, slip_side, sticking_force
 
+Frame = tuple[float, float, float, float]
+
 # What a step leaves in `event`. Running off either end of the piece is -1 or +1.
 NOTHING, ATTENTION = 0.0, 2.0
 
@@ -61,16 +63,28 @@ def face_normal(lanes: Records, i: int, x: float, y: float) -> tuple[float, floa
 
 
 @inlined
+def settle_on_piece(lanes: Records, i: int) -> None:
+    """Move the pusher's centre to the nearest point of its piece's whole circle or line."""
+    nx, ny = face_normal(lanes, i, lanes.x[i], lanes.y[i])
+    dx, dy = lanes.x[i] - lanes.px[i], lanes.y[i] - lanes.py[i]
+    gap = lanes.curvature[i] * (dx * dx + dy * dy) - 2.0 * (lanes.nx[i] * dx + lanes.ny[i] * dy)
+    square = nx * nx + ny * ny
+    gap /= square + sqrt(square)
+    lanes.x[i] += gap * nx
+    lanes.y[i] += gap * ny
+
+
+@inlined
 def contact_frame(
     rx: float, ry: float, ux: float, uy: float, nx: float, ny: float, radius: float
-) -> tuple[float, float, float, float]:
+) -> Frame:
     """(rn, rt, un, ut) of `laws.contact`, for a pusher centred at r from the centre of friction."""
     return nx * rx + ny * ry + radius, nx * ry - ny * rx, nx * ux + ny * uy, nx * uy - ny * ux
 
 
 @inlined
 def face_motion(
-    frame: tuple[float, float, float, float], k: float, friction: float, side: float, radius: float
+    frame: Frame, k: float, friction: float, side: float, radius: float
 ) -> tuple[float, float, float, float]:
     """The part's twist (vn, vt, omega), and how fast the pusher's centre runs along the track.
 
@@ -82,20 +96,25 @@ def face_motion(
 
 
 @inlined
-def face_side(frame: tuple[float, float, float, float], k: float, friction: float) -> float:
+def face_side(frame: Frame, k: float, friction: float) -> float:
     fn, ft = sticking_force(frame[0], frame[1], frame[2], frame[3], k)
     return slip_side(fn, ft, friction)  # type: ignore[no-any-return]
 
 
 @inlined
-def _margin(
-    frame: tuple[float, float, float, float], k: float, friction: float, side: float
-) -> float:
-    """Turns positive when `side` stops being the mode. It is smooth, for either way of slipping."""
+def slip_margin(frame: Frame, k: float, friction: float, side: float, band: float) -> float:
+    """A smooth guard that turns positive within about `band` radians of leaving the mode `side`."""
     fn, ft = sticking_force(frame[0], frame[1], frame[2], frame[3], k)
-    return (
-        ft * ft - friction * friction * fn * abs(fn) if side == 0.0 else friction * fn - side * ft
-    )  # type: ignore[no-any-return]
+    slack = band * (1.0 + friction * friction)
+    cone = max(friction - slack, 0.0)
+    sticking = ft * ft - cone * cone * fn * abs(fn)
+    return sticking if side == 0.0 else (friction + slack) * fn - side * ft  # type: ignore[no-any-return]
+
+
+@inlined
+def _place(lanes: Records, i: int) -> float:
+    """Where the pusher is on its piece, from -half to half."""
+    return lanes.nx[i] * (lanes.y[i] - lanes.py[i]) - lanes.ny[i] * (lanes.x[i] - lanes.px[i])  # type: ignore[no-any-return]
 
 
 @separate
@@ -109,14 +128,21 @@ def _begin(lanes: Records, count: int, radius: float) -> None:
         )
         side = face_side(frame, k, friction)
         _, _, omega, run = face_motion(frame, k, friction, side, radius)
-        bending = abs(lanes.curvature[i]) * (abs(run) + 0.4 * side * side)
-        rate = 0.4 * k * lanes.c[i] + abs(omega) + bending
-        lanes.side[i], lanes.h[i] = side, min(lanes.left[i], lanes.pace[i] / rate)
+        # A step is short beside the distances over which the contact's arm and normal change,
+        bending = abs(lanes.curvature[i]) * (1.2 * abs(run) + 0.6 * side * side)
+        h = lanes.pace[i] / (k * lanes.c[i] * (0.3 + 0.8 * abs(run)) + abs(omega) + bending)
+        # and it aims only a little past the end of the piece.
+        room = lanes.half[i] - (1.0 if run > 0.0 else -1.0) * _place(lanes, i)
+        h = min(h, (1.2 * max(room, 0.0) + 1e-6) / abs(run))
+        lanes.side[i], lanes.h[i] = side, min(lanes.left[i], h)
         dx, dy = -run * ny, run * nx
         lanes.x0[i], lanes.y0[i], lanes.w0[i] = dx, dy, omega
         lanes.x2[i], lanes.y2[i], lanes.w2[i] = dx, dy, omega
         lanes.sum_x[i], lanes.sum_y[i], lanes.sum_w[i] = dx * (1 / 6), dy * (1 / 6), omega * (1 / 6)
-        lanes.press0[i], lanes.margin0[i] = frame[2], _margin(frame, k, friction, side)
+        lanes.press0[i], lanes.margin0[i] = (
+            frame[2],
+            slip_margin(frame, k, friction, side, lanes.band[i]),
+        )
 
 
 @separate
@@ -136,7 +162,10 @@ def _stage(lanes: Records, count: int, radius: float, weights: tuple[float, ...]
         lanes.x1[i], lanes.y1[i], lanes.w1[i] = lanes.x2[i], lanes.y2[i], lanes.w2[i]
         lanes.press1[i], lanes.margin1[i] = lanes.press2[i], lanes.margin2[i]
         lanes.x2[i], lanes.y2[i], lanes.w2[i] = dx, dy, omega
-        lanes.press2[i], lanes.margin2[i] = frame[2], _margin(frame, k, friction, side)
+        lanes.press2[i], lanes.margin2[i] = (
+            frame[2],
+            slip_margin(frame, k, friction, side, lanes.band[i]),
+        )
         lanes.sum_x[i] += weight * dx
         lanes.sum_y[i] += weight * dy
         lanes.sum_w[i] += weight * omega
@@ -163,9 +192,14 @@ def _integral(start: float, middle: float, end: float, share: float) -> float:
 
 @inlined
 def _trips(start: float, middle: float, end: float) -> float:
-    """Where a guard's parabola rises through zero; 2 if it never does."""
-    start = min(start, 0.0)
-    b, a = _parabola(start, middle, end)
+    """Where the parabola through a guard's three values rises through zero."""
+    b, a = _parabola(min(start, 0.0), middle, end)
+    return _rises(min(start, 0.0), b, a)
+
+
+@inlined
+def _rises(start: float, b: float, a: float) -> float:
+    """Where start + b f + a f² rises through zero, from start ≤ 0; or 2, if it never does."""
     square = b * b - 4.0 * a * start
     root = sqrt(max(square, 0.0))
     above = -2.0 * start if b > 0.0 else root - b
@@ -196,38 +230,37 @@ def _judge(lanes: Records, count: int, tolerance: float) -> None:
         )
         share = min(min(switches, leaves) + _OVERSHOOT, 1.0)
         lanes.side[i] = share if good else 0.0
+        lanes.event[i] = ATTENTION if (lanes.band[i] > 0.0) & (switches < 1.0) else NOTHING
 
 
 @separate
-def _cut_at_ends(lanes: Records, count: int) -> None:
+def _cut_at_ends(lanes: Records, count: int, tolerance: float) -> None:
     """Cut the step again where the pusher would run off its piece."""
     for i in range(count):
-        nx, ny, share = lanes.nx[i], lanes.ny[i], lanes.side[i]
-        place = nx * (lanes.y[i] - lanes.py[i]) - ny * (lanes.x[i] - lanes.px[i])
+        nx, ny, share, place = lanes.nx[i], lanes.ny[i], lanes.side[i], _place(lanes, i)
         start = lanes.h[i] * (nx * lanes.y0[i] - ny * lanes.x0[i])
         middle = lanes.h[i] * (nx * lanes.y2[i] - ny * lanes.x2[i])
         end = lanes.h[i] * (nx * lanes.y1[i] - ny * lanes.x1[i])
-        halfway, wholly = (
-            _integral(start, middle, end, 0.5 * share),
-            _integral(start, middle, end, share),
-        )
+        wholly = _integral(start, middle, end, share)
         way = 1.0 if place + wholly > 0.0 else -1.0
-        past = way * place - lanes.half[i]
-        reaches = share * _trips(past, past + way * halfway, past + way * wholly)
-        runs_off = reaches < share
-        # One step of Newton's method, from the parabola's root to the cubic's.
-        excess = past + way * _integral(start, middle, end, reaches)
-        slope = max(way * _value(start, middle, end, reaches), 1e-30)
-        change = min(max(excess / slope, -0.1 * share), 0.1 * share)
-        lanes.side[i] = min(max(reaches - change, 0.0), share) if runs_off else share
-        lanes.event[i] = way if runs_off else NOTHING
+        past = min(way * place - lanes.half[i], 0.0)
+        # The place is a cubic. Solve a parabola with its ends and first slope, then refine once.
+        cut = share * _rises(past, way * start * share, way * (wholly - start * share))
+        runs_off = cut < share
+        excess = past + way * _integral(start, middle, end, cut)
+        slope = max(way * _value(start, middle, end, cut), 1e-30)
+        cut = min(max(cut - excess / slope, 0.5 * cut), share)
+        excess = past + way * _integral(start, middle, end, cut)
+        cut = 0.5 * cut if excess > 0.1 * tolerance else cut
+        lanes.side[i] = cut if runs_off else share
+        lanes.event[i] = way if runs_off & (abs(excess) <= 0.1 * tolerance) else lanes.event[i]
 
 
 @separate
 def _advance(lanes: Records, count: int) -> None:
     """Take each lane's share of its step, and mark the lanes that need attention."""
     for i in range(count):
-        h, share, curvature = lanes.h[i], lanes.side[i], lanes.curvature[i]
+        h, share = lanes.h[i], lanes.side[i]
         moves = share > 0.0  # a rejected step's slopes may not be finite
         x = lanes.x[i] + (
             h * _integral(lanes.x0[i], lanes.x2[i], lanes.x1[i], share) if moves else 0.0
@@ -236,17 +269,12 @@ def _advance(lanes: Records, count: int) -> None:
             h * _integral(lanes.y0[i], lanes.y2[i], lanes.y1[i], share) if moves else 0.0
         )
         turn = h * _integral(lanes.w0[i], lanes.w2[i], lanes.w1[i], share) if moves else 0.0
-        # Back onto the piece's circle.
-        nx, ny = face_normal(lanes, i, x, y)
-        dx, dy = x - lanes.px[i], y - lanes.py[i]
-        gap = curvature * (dx * dx + dy * dy) - 2.0 * (lanes.nx[i] * dx + lanes.ny[i] * dy)
-        square = nx * nx + ny * ny
-        gap /= square + sqrt(square)
-        x, y = x + gap * nx, y + gap * ny
-        nx, ny = face_normal(lanes, i, x, y)
+        lanes.x[i], lanes.y[i] = x, y
+        settle_on_piece(lanes, i)
+        nx, ny = face_normal(lanes, i, lanes.x[i], lanes.y[i])
         ux, uy = turn_back(lanes.ux[i], lanes.uy[i], turn)
         left = lanes.left[i] - share * h
-        lanes.x[i], lanes.y[i], lanes.ux[i], lanes.uy[i], lanes.left[i] = x, y, ux, uy, left
+        lanes.ux[i], lanes.uy[i], lanes.left[i] = ux, uy, left
         lanes.turned[i] += turn
         lanes.stalls[i] = 0.0 if share > 1e-9 else lanes.stalls[i] + 1.0
         lanes.budget[i] -= 1
@@ -261,5 +289,5 @@ def step(lanes: Records, count: int, radius: float, tolerance: float) -> None:
     for weights in _STAGES:
         _stage(lanes, count, radius, weights)
     _judge(lanes, count, tolerance)
-    _cut_at_ends(lanes, count)
+    _cut_at_ends(lanes, count, tolerance)
     _advance(lanes, count)

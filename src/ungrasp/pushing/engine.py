@@ -53,8 +53,7 @@ class Engine(NamedTuple):
 
     @classmethod
     def build(cls, scene: Scene, part: Object, height: float, tolerance: float) -> "Engine":
-        tilt = 0.02 * np.sqrt(tolerance / TOLERANCE)
-        track = build_track(part.section(height), scene.pusher.radius, tolerance / 40, tilt)
+        track = build_track(part.section(height), scene.pusher.radius, tolerance / TOLERANCE)
         friction = scene.pusher_friction(part).middle
         model = np.array([[*part.centre_of_mass[:2], friction_length(part), friction]])
         return cls(track, model, tolerance / 10)

@@ -144,7 +144,7 @@ def _wrench(scene: Scene, part: Object, engine: Engine, twists: Array) -> Array:
     c = engine.model[0, 2]
     scaled = twists * (1, 1, c)
     size = np.linalg.norm(scaled, axis=-1, keepdims=True)
-    return sliding_force * (1, 1, c) * scaled / np.where(size > 0, size, 1.0)
+    return scaled * (1, 1, c) * sliding_force / np.where(size > 0, size, 1.0)
 
 
 def _leaves_table(scene: Scene, part: Object, trajectory: Array) -> NDArray[np.bool_]:

@@ -14,28 +14,47 @@ from ungrasp.world.arrays import Array
 from ungrasp.world.poses import cross
 from ungrasp.world.shape import Shape
 
+_BAND = 6
+"""How many times its roughness from the threshold of slipping an arc can stand for its facets."""
 _BRANCHES = 4
 _MOST_ROOTS = 8
 
 
-def build_track(shape: Shape, radius: float, deviation: float, tilt: float) -> Track:
-    """The track of a pusher of `radius`. `deviation` and `tilt` are as for `smoothed`."""
-    centre = shape.centroid
+def build_track(shape: Shape, radius: float, looseness: float = 1.0) -> Track:
+    """The track of a pusher of `radius`. `looseness` is the tolerance, as a share of the default."""
+    centre, root = shape.centroid, np.sqrt(looseness)
+    # Facets too slight ever to matter are merged for good. Larger ones are kept under their arcs.
     loops = [
-        smoothed(loop, deviation, tilt).quartered() for loop in offset_loops(shape, centre, radius)
+        smoothed(loop, 2e-7 * looseness, 0.002 * root).arcs
+        for loop in offset_loops(shape, centre, radius)
     ]
+    fits = [smoothed(loop, 4e-6 * looseness, 0.03 * root) for loop in loops]
+    pieces = _pieces([fit.arcs for fit in fits])
+    counts = np.concatenate([fit.counts for fit in fits])
+    if counts.max() > 1:
+        facets = _pieces([fit.fine for fit in fits], first=len(pieces))
+        facets["twin"] = np.repeat(np.arange(len(pieces)), counts)
+        pieces["twin"], pieces["count"] = len(pieces) + np.cumsum(counts) - counts, counts
+        roughness = np.concatenate([fit.roughness for fit in fits])
+        pieces["band"] = np.where(counts > 1, _BAND * roughness / root, 0.0)
+        pieces = np.concatenate([pieces, facets])
+    hulls = Arcs.join([fit.arcs for fit in fits]).hull()
+    return Track(pieces, _nodes(hulls), radius, *(-centre).tolist())
+
+
+def _pieces(loops: list[Arcs], first: int = 0) -> Records:
+    """Records for the loops' arcs, linked as if they began at index `first`."""
     arcs = Arcs.join(loops)
-    return Track(_pieces(arcs, loops), _nodes(arcs.hull()), radius, *(-centre).tolist())
-
-
-def _pieces(arcs: Arcs, loops: list[Arcs]) -> Records:
-    pieces = np.empty(len(arcs.turn), PIECE)
+    pieces = np.zeros(len(arcs.turn), PIECE)
+    pieces["twin"] = -1
     pieces["x"], pieces["y"] = arcs.point(0.5).T
     pieces["nx"], pieces["ny"] = arcs.normal.T
     pieces["start_x"], pieces["start_y"] = arcs.start.T
     pieces["curvature"], pieces["half"] = arcs.curvature, norm(arcs.chord) / 2
     pieces["kink"] = np.concatenate([loop.kink for loop in loops])
-    members = np.split(np.arange(len(pieces)), np.cumsum([len(loop.turn) for loop in loops])[:-1])
+    members = np.split(
+        first + np.arange(len(pieces)), np.cumsum([len(loop.turn) for loop in loops])[:-1]
+    )
     pieces["previous"] = np.concatenate([np.roll(each, 1) for each in members])
     pieces["next"] = np.concatenate([np.roll(each, -1) for each in members])
     return pieces

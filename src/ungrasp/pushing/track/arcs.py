@@ -67,6 +67,10 @@ class Arcs(NamedTuple):
         kink = between + (self.turn + np.roll(self.turn, 1)) / 2
         return wrap(kink - 1.0) + 1.0  # a cusp is a notch, whichever way it rounds
 
+    def normal_at(self, points: Array) -> Array:
+        """At a point of each arc, into the part."""
+        return self.normal - self.curvature[:, None] * (points - self.point(0.5))
+
     def point(self, share: Array | float) -> Array:
         """The point at that share of each arc's length."""
         scale = share * np.sinc(share * self.turn / (2 * np.pi)) / np.sinc(self.turn / (2 * np.pi))

@@ -5,17 +5,44 @@ cost in proportion to how finely a curved outline was drawn. Nothing here depend
 loop starts or which way it runs, so a mirrored shape gets the mirrored arcs.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from ungrasp.pushing.track.arcs import Arcs, norm
 from ungrasp.world.arrays import Array
+from ungrasp.world.poses import cross
 
 _TIE = 1e-9
 _MOST_SEEDS = 12
 
 
-def smoothed(loop: Arcs, deviation: float, tilt: float) -> Arcs:
+class Smoothed(NamedTuple):
+    """A loop of arcs that stands for a finer one.
+
+    Attributes:
+        arcs: The new loop.
+        fine: The old loop, starting where the new one does.
+        counts: How many of `fine` each of `arcs` stands for.
+    """
+
+    arcs: Arcs
+    fine: Arcs
+    counts: NDArray[np.intp]
+
+    @property
+    def roughness(self) -> Array:
+        """For each new arc, the most that a normal of the old loop differs from its own."""
+        covering = self.arcs.take(np.repeat(np.arange(len(self.counts)), self.counts))
+        tilts = [
+            np.abs(cross(covering.normal_at(end), self.fine.normal_at(end)))
+            for end in self.fine[:2]
+        ]
+        return np.maximum.reduceat(np.maximum(*tilts), np.cumsum(self.counts) - self.counts)
+
+
+def smoothed(loop: Arcs, deviation: float, tilt: float) -> Smoothed:
     """A loop of fewer arcs, within `deviation` metres of the given one.
 
     Only corners and notches that turn by less than `tilt` radians are smoothed over.
@@ -39,7 +66,7 @@ def smoothed(loop: Arcs, deviation: float, tilt: float) -> Arcs:
         fitted = Arcs.through(loop.start[first], middle, loop.end[last - 1])
         poor = (last - first > 1) & _strays(loop, fitted, breaks, deviation)
         if not poor.any():
-            return fitted
+            return Smoothed(fitted, loop, last - first)
         # Split at the joint nearest to halfway, and on a tie at both.
         splits = [
             central[poor & (before < after + _TIE)],
@@ -53,4 +80,4 @@ def _strays(loop: Arcs, fitted: Arcs, breaks: NDArray[np.intp], deviation: float
     covering = fitted.take(np.repeat(np.arange(len(breaks) - 1), np.diff(breaks)))
     with np.errstate(all="ignore"):  # a run that closes on itself has no chord
         gaps = np.maximum(np.abs(covering.gap(loop.start)), np.abs(covering.gap(loop.point(0.5))))
-        return ~(np.maximum.reduceat(gaps, breaks[:-1]) <= deviation) | (np.abs(fitted.turn) > 3.2)
+        return ~(np.maximum.reduceat(gaps, breaks[:-1]) <= deviation) | (np.abs(fitted.turn) > 1.6)
