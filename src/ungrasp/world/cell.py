@@ -93,7 +93,7 @@ class Pusher(Section):
     radius: Annotated[float, PlainValidator(Number("m", 1e-4, 0.25))] = 0.005
     friction: Friction = Range(0.3, 0.3)
     min_height: Annotated[float, PlainValidator(Number("m", 0, 1))] | None = None
-    max_speed: Annotated[float, PlainValidator(Number("m/s", 1e-4, 3))] = 0.05
+    max_speed: Annotated[float, PlainValidator(Number("m/s", 1e-4, limits.SPEED))] = 0.05
     max_force: Annotated[float, PlainValidator(Number("N", 1e-3, 1e5))] = 50.0
     can_lift: Flag = True
     lift_time: Duration = 2.0

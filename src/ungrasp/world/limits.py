@@ -6,6 +6,8 @@ OBSTACLE_SIZE = (1e-4, 20.0)
 TABLE_SIZE = (0.01, 100.0)
 COORDINATE = 2000.0
 """Greatest |x| or |y| of a pose or a path, in metres."""
+SPEED = 3.0
+"""Of the pusher, in m/s."""
 ANGLE = 1e6
 """Greatest |theta| of a pose that is not part of a scene, in radians."""
 

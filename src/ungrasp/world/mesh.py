@@ -63,6 +63,10 @@ class Mesh:
         return isinstance(other, Mesh) and self._content() == other._content()
 
     def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
         return hash(self._content())
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -92,4 +92,4 @@ def corners(ring: ArrayLike) -> Array:
     into = points - np.roll(points, 1, axis=0)
     out = np.roll(into, -1, axis=0)
     turns = np.arctan2(cross(into, out), np.sum(into * out, axis=1))
-    return points[np.flatnonzero(np.abs(turns) > 1e-9)]
+    return np.compress(np.abs(turns) > 1e-9, points, axis=0)

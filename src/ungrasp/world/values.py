@@ -1,5 +1,6 @@
 """The kinds of value that a scene holds, and the range that each may take."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple
@@ -98,8 +99,11 @@ def _friction(least: float) -> Parser:
     return parse
 
 
+_LINE = re.compile(r"[^\x00-\x1f\x7f-\x9f\u2028\u2029]{1,200}")
+
+
 def _name(value: object) -> str:
-    if not isinstance(value, str) or not 0 < len(value.strip()) <= 200 or not value.isprintable():
+    if not isinstance(value, str) or not value.strip() or not _LINE.fullmatch(value):
         raise InvalidInput("must be one line of text in quotes, of 1 to 200 characters")
     return str(value)
 

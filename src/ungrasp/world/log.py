@@ -1,0 +1,156 @@
+"""Recorded pushes: where each began, the pusher's path, and where the object was seen to end."""
+
+import dataclasses
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ungrasp.world import limits
+from ungrasp.world.arrays import Array, Indices, finite, floats, frozen, require
+from ungrasp.world.errors import InvalidInput
+
+_BATCH_POINTS = 100_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Log:
+    """N pushes, as read-only arrays. `ungrasp.load_log` reads one, and `Log.of` builds one.
+
+    Attributes:
+        poses: (N, 3) of the object, before each push.
+        points: (P, 2) the points of every path, one path after another. See `paths`.
+        counts: (N,) how many points each path has.
+        ends: (N, 3) measured after each push. Here and below, NaN is "not logged".
+        objects: (N,) the names of the objects pushed, or "".
+        heights: (N,) of the contact.
+        speeds: (N,) of the pusher.
+        forces: (N, 2) in the table's frame.
+        lines: (N,) each row's line in its file, from 1.
+        name: What messages call the log.
+    """
+
+    poses: Array
+    points: Array
+    counts: Indices
+    ends: Array
+    objects: NDArray[np.object_]
+    heights: Array
+    speeds: Array
+    forces: Array
+    lines: Indices
+    name: str = "log"
+
+    def __post_init__(self) -> None:
+        count = np.size(self.counts)
+        shapes = {"poses": (count, 3), "ends": (count, 3), "forces": (count, 2)}
+        shapes["points"] = (int(np.sum(self.counts)), 2)
+        for key, value in self._arrays().items():
+            if np.shape(value) != (shape := shapes.get(key, (count,))):
+                raise InvalidInput(f"{key} has shape {np.shape(value)}: it must be {shape}")
+            object.__setattr__(self, key, frozen(value))
+        finite("poses", self.poses)
+        finite("points", self.points)
+        require(
+            "counts", self.counts.astype(float), self.counts >= 2, "a path needs two points or more"
+        )
+        whole = np.isfinite(self.ends) | np.isnan(self.ends).all(axis=1, keepdims=True)
+        require("ends", self.ends, whole, "must be finite, or else NaN for the whole pose")
+
+    @classmethod
+    def of(
+        cls,
+        poses: ArrayLike,
+        paths: Sequence[ArrayLike] | Array,
+        ends: ArrayLike | None = None,
+        *,
+        objects: Sequence[str] | None = None,
+        heights: ArrayLike | None = None,
+        speeds: ArrayLike | None = None,
+        forces: ArrayLike | None = None,
+    ) -> "Log":
+        """A log of poses (N, 3) and N paths (K, 2), which may differ in length."""
+        each = [floats("paths", path, (2,)) for path in paths]
+        if not each or any(path.ndim != 2 for path in each):
+            raise InvalidInput("paths must be one or more lists of [x, y] points")
+
+        def logged(name: str, value: ArrayLike | None, *tail: int) -> Array:
+            return np.full((len(each), *tail), np.nan) if value is None else floats(name, value)
+
+        return cls(
+            poses=floats("poses", poses),
+            points=np.concatenate(each),
+            counts=np.array([len(path) for path in each]),
+            ends=logged("ends", ends, 3),
+            objects=np.array([""] * len(each) if objects is None else objects, dtype=object),
+            heights=logged("heights", heights),
+            speeds=logged("speeds", speeds),
+            forces=logged("forces", forces, 2),
+            lines=np.arange(1, len(each) + 1),
+        )
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def __repr__(self) -> str:
+        return f"<Log {self.name!r}: {len(self):,} pushes, {self.measured.sum():,} measured>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Log, (*self._arrays().values(), self.name)
+
+    @cached_property
+    def measured(self) -> NDArray[np.bool_]:
+        """(N,) whether the row has an end pose."""
+        return frozen(~np.isnan(self.ends[:, 0]))
+
+    @cached_property
+    def paths(self) -> Array:
+        """(N, K, 2), as `predict` takes them: a shorter path repeats its last point."""
+        padded = len(self) * int(self.counts.max(initial=2))
+        if padded > max(limits.PADDED_POINTS, len(self.points)):
+            raise InvalidInput(
+                f"{self.name}: padded to the longest, the paths would hold {padded:,} points,"
+                f" past {limits.PADDED_POINTS:,}. Take them from `batches()` instead"
+            )
+        return frozen(self._padded(np.arange(len(self))))
+
+    @property
+    def tips(self) -> Array:
+        """(N, 2, 2) the first and the last point of each path."""
+        lasts = self._firsts + self.counts - 1
+        return np.stack([self.points[self._firsts], self.points[lasts]], axis=1)
+
+    def batches(self) -> Iterator[tuple[Indices, Array]]:
+        """Rows (n,) and their paths (n, K, 2), grouped so that padding never doubles a path."""
+        sizes = np.ceil(np.log2(self.counts)).astype(int)
+        for size in np.flatnonzero(np.bincount(sizes)):
+            rows, step = np.flatnonzero(sizes == size), max(1, _BATCH_POINTS >> int(size))
+            for start in range(0, len(rows), step):
+                yield rows[start : start + step], self._padded(rows[start : start + step])
+
+    def replace(self, **changes: Any) -> "Log":
+        """A copy with some attributes changed, checked afresh."""
+        return dataclasses.replace(self, **changes)
+
+    def select(self, rows: ArrayLike | slice) -> "Log":
+        """The log of some rows, given as a mask, indices or a slice."""
+        kept = np.arange(len(self))[rows]  # type: ignore[index]
+        arrays = {key: value[kept] for key, value in self._arrays().items() if key != "points"}
+        counts = arrays["counts"]
+        shifts = np.repeat(self._firsts[kept] - (np.cumsum(counts) - counts), counts)
+        return Log(**arrays, points=self.points[shifts + np.arange(len(shifts))], name=self.name)
+
+    @cached_property
+    def _firsts(self) -> Indices:
+        return np.cumsum(self.counts) - self.counts
+
+    def _padded(self, rows: Indices) -> Array:
+        counts = self.counts[rows, None]
+        steps = np.minimum(np.arange(counts.max(initial=2)), counts - 1)
+        return np.take(self.points, self._firsts[rows, None] + steps, axis=0)
+
+    def _arrays(self) -> dict[str, NDArray[Any]]:
+        return {f.name: getattr(self, f.name) for f in dataclasses.fields(self) if f.name != "name"}
