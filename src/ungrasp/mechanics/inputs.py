@@ -20,7 +20,7 @@ class _Rule(NamedTuple):
 _RULES = {
     name: rule
     for rule in [
-        _Rule("behind direction directions"),
+        _Rule("behind direction directions hook"),
         _Rule("centre contact force normal points velocity", (2,)),
         _Rule("twist wrench", (3,)),
         _Rule(
@@ -30,19 +30,19 @@ _RULES = {
         ),
         _Rule(
             "com_height distance frictions height loads max_press pad_friction press"
-            " pusher_friction share speed",
+            " pusher_friction share speed top",
             holds=lambda x: x >= 0,
             allowed="must be 0 or more",
         ),
         _Rule(
             "pitch",
             holds=lambda x: np.abs(x) < np.pi / 2,
-            allowed="must be between -π/2 and π/2, in radians",
+            allowed="must be in radians, and less than a right angle either way",
         ),
         _Rule(
             "angle",
             holds=lambda x: (x >= 0) & (x < np.pi / 2),
-            allowed="must be from 0 to under π/2, in radians",
+            allowed="must be in radians, from 0 to under a right angle",
         ),
     ]
     for name in rule.names.split()

@@ -54,9 +54,10 @@ def safe_speed(
     """The greatest speed, in m/s, for a push at `height`. It is 0 if that push may tip the part.
 
     It is the least of the pusher's `max_speed`, the speed that coasts half the position
-    tolerance at the lowest table friction, and `touch_speed_limit` over the safety factor.
-    The last is the worst case over `directions`, by default all, both forward and backward:
-    a touch under the centre of mass knocks the base out from under the part.
+    tolerance at the lowest table friction, and half of `touch_speed_limit` over the safety
+    factor. Half, because stopping dead is a second jolt, which may come in time with the rocking
+    from the first. It is the worst case over `directions`, by default all, both forward and
+    backward: a touch under the centre of mass knocks the base out from under the part.
     """
     height = single(height=height)
     friction = scene.table_friction(part)
@@ -70,7 +71,7 @@ def safe_speed(
     room = min(ahead, astern + (friction.low + friction.high) * height)
     if room <= 0:
         return 0.0
-    touch = touch_speed_limit(room, part.centre_of_mass[2], friction.high, height)
+    touch = touch_speed_limit(room, part.centre_of_mass[2], friction.high, height) / 2
     coast = speed_limit(scene.task.tolerance[0] / 2, friction.low)
     return min(scene.pusher.max_speed, float(coast), float(touch) / scene.task.safety_factor)
 

@@ -109,7 +109,7 @@ class Patch(Support):
         twists = twists * scale
         near = np.hypot(twists[..., 0], twists[..., 1]) < _FAR * np.abs(twists[..., 2])
         wrenches = np.empty_like(twists)
-        wrenches[near] = in_blocks(self._turning, twists[near], len(self._edges))
+        wrenches[near] = in_blocks(self._turning, twists[near], 4 * len(self._edges))
         if not near.all():
             wrenches[~near] = _rub(*self._samples, twists[~near])
         return np.asarray(wrenches * scale)
