@@ -4,24 +4,67 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ungrasp.files.log import load_log as load_log
     from ungrasp.files.mesh import load_mesh as load_mesh
+    from ungrasp.files.mjcf import to_mjcf as to_mjcf
     from ungrasp.files.scene import load_scene as load_scene
+    from ungrasp.mechanics.checking import check as check
+    from ungrasp.pushing.control.loop import push_to_pose as push_to_pose
+    from ungrasp.pushing.interference import Blocked as Blocked
     from ungrasp.pushing.prediction import predict as predict
+    from ungrasp.pushing.replay import Replay as Replay
+    from ungrasp.pushing.replay import replay as replay
+    from ungrasp.pushing.simulation import Mode as Mode
+    from ungrasp.pushing.simulation import Simulation as Simulation
+    from ungrasp.pushing.simulation import Status as Status
     from ungrasp.pushing.simulation import simulate as simulate
+    from ungrasp.robots.simulated import SimulatedRobot as SimulatedRobot
+    from ungrasp.world.cell import Camera as Camera
+    from ungrasp.world.cell import Gripper as Gripper
+    from ungrasp.world.cell import Pusher as Pusher
+    from ungrasp.world.cell import Table as Table
+    from ungrasp.world.cell import Task as Task
+    from ungrasp.world.errors import Declined as Declined
+    from ungrasp.world.errors import Error as Error
+    from ungrasp.world.errors import InvalidInput as InvalidInput
+    from ungrasp.world.log import Log as Log
+    from ungrasp.world.mesh import Mesh as Mesh
+    from ungrasp.world.objects import Object as Object
+    from ungrasp.world.objects import Obstacle as Obstacle
+    from ungrasp.world.outcome import Outcome as Outcome
+    from ungrasp.world.outcome import Step as Step
+    from ungrasp.world.region import Region as Region
+    from ungrasp.world.robot import Pose as Pose
+    from ungrasp.world.robot import Reading as Reading
+    from ungrasp.world.robot import Robot as Robot
+    from ungrasp.world.robot import Stopped as Stopped
+    from ungrasp.world.scene import Scene as Scene
+    from ungrasp.world.stroke import Stroke as Stroke
+    from ungrasp.world.surfaces import SURFACES as SURFACES
 
 # Names resolve on first use, so that a command pays only for the libraries that it needs.
 _MODULES = {
+    "files.log": ["load_log"],
     "files.mesh": ["load_mesh"],
+    "files.mjcf": ["to_mjcf"],
     "files.scene": ["load_scene"],
+    "mechanics.checking": ["check"],
+    "pushing.control.loop": ["push_to_pose"],
     "pushing.interference": ["Blocked"],
     "pushing.prediction": ["predict"],
+    "pushing.replay": ["Replay", "replay"],
     "pushing.simulation": ["Mode", "Simulation", "Status", "simulate"],
+    "robots.simulated": ["SimulatedRobot"],
     "world.cell": ["Camera", "Gripper", "Pusher", "Table", "Task"],
     "world.errors": ["Declined", "Error", "InvalidInput"],
+    "world.log": ["Log"],
     "world.mesh": ["Mesh"],
     "world.objects": ["Object", "Obstacle"],
+    "world.outcome": ["Outcome", "Step"],
     "world.region": ["Region"],
+    "world.robot": ["Pose", "Reading", "Robot", "Stopped"],
     "world.scene": ["Scene"],
+    "world.stroke": ["Stroke"],
     "world.surfaces": ["SURFACES"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

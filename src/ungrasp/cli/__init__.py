@@ -1,9 +1,14 @@
 """The `ungrasp` command: one module a subcommand, each importing what it needs late."""
 
+import io
 import sys
 
 import typer
 
+from ungrasp.cli.check import check
+from ungrasp.cli.demo import demo
+from ungrasp.cli.predict import predict
+from ungrasp.cli.push import push
 from ungrasp.world.errors import Declined, Error
 
 app = typer.Typer(
@@ -14,10 +19,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+for command in (demo, check, predict, push):
+    app.command()(command)
 
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command, and turn an error into its message and its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name may not fit the output's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="ungrasp")
     except Error as error:

@@ -1,6 +1,7 @@
 """Opening users' files, with errors that name them."""
 
 import io
+import itertools
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -65,3 +66,9 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
             scratch.replace(target)
         finally:
             scratch.unlink(missing_ok=True)
+
+
+def free_name(path: Path) -> Path:
+    """`path`, or else the first of name-2, name-3 and so on that does not exist."""
+    names = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    return next(each for each in itertools.chain([path], names) if not os.path.lexists(each))

@@ -1,0 +1,11 @@
+"""`ungrasp demo`: the main job, on a scene that ships with the package."""
+
+from pathlib import Path
+
+from ungrasp.cli.common import AsJson, PictureFile
+from ungrasp.cli.push import Seed, push
+
+
+def demo(seed: Seed = 0, as_json: AsJson = False, plot: PictureFile = None) -> None:
+    """Push a T to its goal, in simulation, and save a picture."""
+    push(Path(__file__).with_name("demo.toml"), seed=seed, as_json=as_json, plot=plot)

@@ -1,0 +1,1 @@
+"""Pushing one object to a pose, in closed loop."""

@@ -1,0 +1,78 @@
+"""Making sense of what one call of `Robot.observe` returned."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ungrasp.world.arrays import Array, floats
+from ungrasp.world.errors import BadValue, InvalidInput
+from ungrasp.world.limits import ANGLE, COORDINATE
+from ungrasp.world.robot import Reading
+
+_MOST_TILT = math.radians(10)
+_MOST_DROP = 0.05
+"""Metres under the table's surface."""
+
+
+class BadReading(InvalidInput):
+    """What `observe` returned is malformed, or in the wrong frame."""
+
+
+class Sighting(NamedTuple):
+    """One object in one frame.
+
+    Attributes:
+        pose: (x, y, theta); None if it is missing or not finite.
+        time: Of the capture, if the robot gave one.
+        fallen: How a matrix shows that the part is not standing on the table; else empty.
+    """
+
+    pose: Array | None = None
+    time: float | None = None
+    fallen: str = ""
+
+
+def sight(seen: object, name: str, frame: str) -> Sighting:
+    if seen is not None and not isinstance(seen, Mapping):
+        raise BadReading(f"observe() must return a dict, such as {{{name!r}: (x, y, theta)}}")
+    given: Any = seen.get(name) if seen else None
+    try:
+        return _parse(given if isinstance(given, Reading) else Reading(given), name, frame)
+    except InvalidInput as error:
+        raise BadReading(str(error)) from None
+
+
+def _parse(reading: Reading, name: str, frame: str) -> Sighting:
+    if reading.frame is not None and reading.frame != frame:
+        allowed = f"must be the scene's table.frame, {frame!r}. Transform the pose into that frame"
+        raise BadValue(f"the frame of {name!r}", reading.frame, allowed)
+    if reading.pose is None:
+        return Sighting()
+    key = f"the pose of {name!r}"
+    pose = floats(key, reading.pose)
+    stamp = floats(f"the time of {name!r}", 0.0 if reading.time is None else reading.time)
+    if pose.shape not in ((3,), (4, 4)) or stamp.ndim:
+        raise BadValue(key, reading.pose, "must be (x, y, theta) or a 4 x 4 matrix, at one time")
+    if not (np.all(np.abs(pose) <= ANGLE) and np.isfinite(stamp)):
+        return Sighting()
+    pose, fallen = _flatten(pose, key) if pose.ndim == 2 else (pose.copy(), "")
+    if np.abs(pose[:2]).max() > COORDINATE:
+        return Sighting()
+    return Sighting(pose, None if reading.time is None else float(stamp), fallen)
+
+
+def _flatten(matrix: Array, key: str) -> tuple[Array, str]:
+    turn, (x, y, z) = matrix[:3, :3], matrix[:3, 3]
+    rigid = np.allclose(turn @ turn.T, np.eye(3), atol=0.02) and np.linalg.det(turn) > 0
+    if not (rigid and np.allclose(matrix[3], (0, 0, 0, 1), atol=1e-6)):
+        raise BadValue(
+            key, matrix.tolist(), "must hold a rotation, and a position in its last column"
+        )
+    tilt, fallen = math.atan2(math.hypot(turn[0, 2], turn[1, 2]), turn[2, 2]), ""
+    if z < -_MOST_DROP:
+        fallen = f"its base is {-z * 1000:.0f} mm under the table's surface"
+    elif tilt > _MOST_TILT:
+        fallen = f"it leans {math.degrees(tilt):.0f}° from upright"
+    return np.array([x, y, math.atan2(turn[1, 0] - turn[0, 1], turn[0, 0] + turn[1, 1])]), fallen
