@@ -36,8 +36,10 @@ def _glide(lanes: Records, i: int, distance: float) -> None:
 
 
 @inlined
-def lift_off(lanes: Records, i: int) -> int:
-    _glide(lanes, i, _LIFT_OFF)
+def lift_off(lanes: Records, i: int, pieces: Records, tolerance: float) -> int:
+    # Leaving a facet, it may still graze the arc that stands for it, and would at once be back.
+    on_facet = 0 <= pieces[lanes.piece[i]].twin < lanes.piece[i]
+    _glide(lanes, i, max(0.25 * tolerance * on_facet, _LIFT_OFF))
     return FREE
 
 
@@ -89,11 +91,13 @@ def fly(lanes: Records, i: int, track: Track) -> int:
     x, y = lanes.x[i], lanes.y[i]
     distance, piece, suspect = cast(track.pieces, track.nodes, x, y, lanes.ux[i], lanes.uy[i])
     if suspect:
-        depth, closest, x, y = nearest(track.pieces, track.nodes, x, y)
+        depth, closest, joint, x, y = nearest(track.pieces, track.nodes, x, y)
         if depth > -1e-15:
             lanes.x[i], lanes.y[i] = x, y
-            lanes.status[i] |= TOUCHED * (depth > 1e-9) | OVERLAPPED * (depth > _OVERLAP)
-            return _touch(lanes, i, track.pieces, closest)
+            if depth > 1e-9 and not lanes.status[i] & TOUCHED:
+                lanes.status[i] |= TOUCHED | OVERLAPPED * (depth > _OVERLAP)
+            _touch(lanes, i, track.pieces, closest)
+            return JOINT if joint else FACE
     misses = distance >= lanes.left[i]
     _glide(lanes, i, distance)
     return FREE if misses else _touch(lanes, i, track.pieces, piece)
@@ -171,7 +175,7 @@ def at_joint(lanes: Records, i: int, track: Track, tolerance: float) -> int:
     before = track.pieces[after.previous]
     way = _way_out(lanes, i, before, after, radius, 0.0)
     if way == _AWAY:
-        return lift_off(lanes, i)
+        return lift_off(lanes, i, track.pieces, tolerance)
     if way != _HELD:
         return _touch(lanes, i, track.pieces, index if way == _ONWARDS else after.previous)
 

@@ -73,10 +73,13 @@ LANES = _record(
             "turned pace",  # how far the part has turned; the step's length, as a share of the most
             "cx cy c k friction",  # the row's model, with k = 1 / c²
             "px py nx ny curvature half band",  # the piece in contact
-            "side h stalls event",  # this step's mode and length; steps that went nowhere
+            "side h share event",  # this step's mode, its length, how much of it is taken, and why
+            "stalls",  # how many steps in a row went nowhere
+            "way past run0 run1 run2 cut",  # the progress towards one end of the piece
             "x0 y0 w0 press0 margin0",  # slopes and guards at the step's start,
             "x1 y1 w1 press1 margin1",  # at the stage before the latest,
             "x2 y2 w2 press2 margin2",  # and at the latest
+            "rn rt un ut tx ty",  # the contact at a trial point, and the tangent there
             "sum_x sum_y sum_w",  # the weighted sum of slopes
         ]
     ),

@@ -16,7 +16,7 @@ from ungrasp.kernels.compiling import inlined
 from ungrasp.kernels.events import FACE, FREE, JOINT, at_joint, fly, lift_off, refine, run_off
 from ungrasp.kernels.layout import LANES, WIDTH, Batch, Records, Track
 from ungrasp.kernels.rows import load, next_segment, pose_at_point, trace_motion
-from ungrasp.kernels.stepper import ATTENTION, NOTHING, face_normal, step
+from ungrasp.kernels.stepper import ATTENTION, NOTHING, VACANT, press, step
 
 
 @inlined
@@ -52,11 +52,10 @@ def _settle(
         else:
             if lanes.band[i] > 0.0:
                 refine(lanes, i, track)
-            nx, ny = face_normal(lanes, i, lanes.x[i], lanes.y[i])
-            if nx * lanes.ux[i] + ny * lanes.uy[i] >= layout.LEAVING:
+            if press(lanes, i) >= layout.LEAVING:
                 lanes.status[i] |= layout.TOUCHED
                 return True
-            place = lift_off(lanes, i)
+            place = lift_off(lanes, i, track.pieces, tolerance)
 
 
 @inlined
@@ -67,25 +66,29 @@ def _run(lanes: Records, words: Any, track: Track, batch: Batch, tolerance: floa
     while count or waiting < rows:
         i = 0
         while i < count or (count < WIDTH and waiting < rows):
-            if i < count and lanes.event[i] == NOTHING:
+            if i == count:
+                lanes.event[i], count = VACANT, count + 1
+            event = lanes.event[i]
+            if event == NOTHING:
                 i += 1
                 continue
-            if i == count:
-                waiting += 1
-                if not load(lanes, i, waiting - 1, track, batch):
-                    return layout.INVALID
-                count, place = count + 1, FREE
-            elif lanes.event[i] == ATTENTION:
+            if event == ATTENTION:
                 place = FACE
-            else:
-                place = run_off(lanes, i, track, lanes.event[i] > 0.0)
+            elif event != VACANT:
+                place = run_off(lanes, i, track, event > 0.0)
+            elif waiting < rows:
+                if not load(lanes, i, waiting, track, batch):
+                    return layout.INVALID
+                waiting, place = waiting + 1, FREE
+            else:  # no row is left, so close the gap
+                count -= 1
+                for word in range(0, len(words), WIDTH):
+                    words[word + i] = words[word + count]
+                continue
             if _settle(lanes, i, place, track, batch, tolerance):
                 i += 1
-                continue
-            seen |= lanes.status[i]
-            count -= 1
-            for word in range(0, len(words), WIDTH):
-                words[word + i] = words[word + count]
+            else:
+                lanes.event[i], seen = VACANT, seen | lanes.status[i]
         step(lanes, count, track.radius, tolerance)
     return seen
 

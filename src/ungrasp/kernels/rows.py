@@ -11,6 +11,8 @@ from ungrasp.laws.contact import point_velocity
 
 _EVENTS_A_SEGMENT = 5_000_000
 """Far more than any segment needs. It only ensures that the kernel returns."""
+_LEAST_FRICTION = 1e-6
+"""With none, a pusher at rest on a corner would slip to and fro for ever, in tiny steps."""
 
 
 @inlined
@@ -39,8 +41,8 @@ def load(lanes: Records, i: int, row: int, track: Track, batch: Batch) -> bool:
     lanes.left[i], lanes.turned[i], lanes.pace[i], lanes.stalls[i] = 0.0, 0.0, 1.0, 0.0
     lanes.cx[i] = track.origin_x + batch.models[model, 0]
     lanes.cy[i] = track.origin_y + batch.models[model, 1]
-    c = batch.models[model, 2]
-    lanes.c[i], lanes.k[i], lanes.friction[i] = c, 1.0 / (c * c), batch.models[model, 3]
+    c, friction = batch.models[model, 2], max(batch.models[model, 3], _LEAST_FRICTION)
+    lanes.c[i], lanes.k[i], lanes.friction[i] = c, 1.0 / (c * c), friction
     lanes.row[i], lanes.point[i], lanes.status[i], lanes.budget[i] = row, 0, 0, _EVENTS_A_SEGMENT
     return True
 

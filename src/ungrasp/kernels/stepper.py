@@ -6,7 +6,8 @@ fourth-order Runge-Kutta stride. Two more slopes, at its end and its middle, giv
 rule, which both corrects the stride and measures its error, and give a polynomial for the
 state and for each guard. The step is then cut back to the first guard that trips.
 
-No loop here branches on a lane's data, so each compiles to vector instructions.
+No loop here branches on a lane's data, so each compiles to vector instructions. The loops are many
+and short, because the processor can overlap successive lanes only in a short one.
 """
 
 from math import sqrt
@@ -18,7 +19,7 @@ from ungrasp.laws.contact import point_velocity, push_twist, slip_side, sticking
 Frame = tuple[float, float, float, float]
 
 # What a step leaves in `event`. Running off either end of the piece is -1 or +1.
-NOTHING, ATTENTION = 0.0, 2.0
+NOTHING, ATTENTION, VACANT = 0.0, 2.0, 3.0
 
 _MOST_TURN = 0.8
 """Radians in a step: the range over which `turn_back` is exact."""
@@ -60,6 +61,13 @@ def turn_back(ux: float, uy: float, angle: float) -> tuple[float, float]:
 def face_normal(lanes: Records, i: int, x: float, y: float) -> tuple[float, float]:
     curvature = lanes.curvature[i]
     return lanes.nx[i] - curvature * (x - lanes.px[i]), lanes.ny[i] - curvature * (y - lanes.py[i])
+
+
+@inlined
+def press(lanes: Records, i: int) -> float:
+    """The component of the pusher's direction into its face."""
+    nx, ny = face_normal(lanes, i, lanes.x[i], lanes.y[i])
+    return nx * lanes.ux[i] + ny * lanes.uy[i]  # type: ignore[no-any-return]
 
 
 @inlined
@@ -117,58 +125,70 @@ def _place(lanes: Records, i: int) -> float:
     return lanes.nx[i] * (lanes.y[i] - lanes.py[i]) - lanes.ny[i] * (lanes.x[i] - lanes.px[i])  # type: ignore[no-any-return]
 
 
-@separate
-def _begin(lanes: Records, count: int, radius: float) -> None:
-    """Choose each lane's mode and step, and take the first slope."""
-    for i in range(count):
-        x, y, k, friction = lanes.x[i], lanes.y[i], lanes.k[i], lanes.friction[i]
-        nx, ny = face_normal(lanes, i, x, y)
-        frame = contact_frame(
-            x - lanes.cx[i], y - lanes.cy[i], lanes.ux[i], lanes.uy[i], nx, ny, radius
-        )
-        side = face_side(frame, k, friction)
-        _, _, omega, run = face_motion(frame, k, friction, side, radius)
-        # A step is short beside the distances over which the contact's arm and normal change,
-        bending = abs(lanes.curvature[i]) * (1.2 * abs(run) + 0.6 * side * side)
-        h = lanes.pace[i] / (k * lanes.c[i] * (0.3 + 0.8 * abs(run)) + abs(omega) + bending)
-        # and it aims only a little past the end of the piece.
-        room = lanes.half[i] - (1.0 if run > 0.0 else -1.0) * _place(lanes, i)
-        h = min(h, (1.2 * max(room, 0.0) + 1e-6) / abs(run))
-        lanes.side[i], lanes.h[i] = side, min(lanes.left[i], h)
-        dx, dy = -run * ny, run * nx
-        lanes.x0[i], lanes.y0[i], lanes.w0[i] = dx, dy, omega
-        lanes.x2[i], lanes.y2[i], lanes.w2[i] = dx, dy, omega
-        lanes.sum_x[i], lanes.sum_y[i], lanes.sum_w[i] = dx * (1 / 6), dy * (1 / 6), omega * (1 / 6)
-        lanes.press0[i], lanes.margin0[i] = (
-            frame[2],
-            slip_margin(frame, k, friction, side, lanes.band[i]),
-        )
+@inlined
+def _try(lanes: Records, i: int, x: float, y: float, ux: float, uy: float, radius: float) -> Frame:
+    """Set the trial point at which the next slope is taken."""
+    nx, ny = face_normal(lanes, i, x, y)
+    frame = contact_frame(x - lanes.cx[i], y - lanes.cy[i], ux, uy, nx, ny, radius)
+    lanes.rn[i], lanes.rt[i], lanes.un[i], lanes.ut[i] = frame
+    lanes.tx[i], lanes.ty[i] = -ny, nx
+    return frame
 
 
 @separate
-def _stage(lanes: Records, count: int, radius: float, weights: tuple[float, ...]) -> None:
-    """Take the next slope, and keep the one before it."""
-    latest, summed, first, weight = weights
+def _try_start(lanes: Records, count: int, radius: float) -> None:
     for i in range(count):
-        h, side, k, friction = lanes.h[i], lanes.side[i], lanes.k[i], lanes.friction[i]
+        frame = _try(lanes, i, lanes.x[i], lanes.y[i], lanes.ux[i], lanes.uy[i], radius)
+        lanes.side[i] = face_side(frame, lanes.k[i], lanes.friction[i])
+
+
+@separate
+def _try_stage(
+    lanes: Records, count: int, radius: float, latest: float, summed: float, first: float
+) -> None:
+    for i in range(count):
+        h = lanes.h[i]
         x = lanes.x[i] + h * (latest * lanes.x2[i] + summed * lanes.sum_x[i] + first * lanes.x0[i])
         y = lanes.y[i] + h * (latest * lanes.y2[i] + summed * lanes.sum_y[i] + first * lanes.y0[i])
         turn = h * (latest * lanes.w2[i] + summed * lanes.sum_w[i] + first * lanes.w0[i])
         ux, uy = turn_back(lanes.ux[i], lanes.uy[i], turn)
-        nx, ny = face_normal(lanes, i, x, y)
-        frame = contact_frame(x - lanes.cx[i], y - lanes.cy[i], ux, uy, nx, ny, radius)
+        _try(lanes, i, x, y, ux, uy, radius)
+
+
+@separate
+def _take_slope(lanes: Records, count: int, radius: float, weight: float) -> None:
+    """Take the slope and the guards at the trial point, and keep the ones before them."""
+    for i in range(count):
+        side, k, friction = lanes.side[i], lanes.k[i], lanes.friction[i]
+        frame = lanes.rn[i], lanes.rt[i], lanes.un[i], lanes.ut[i]
         _, _, omega, run = face_motion(frame, k, friction, side, radius)
-        dx, dy = -run * ny, run * nx
+        dx, dy = run * lanes.tx[i], run * lanes.ty[i]
         lanes.x1[i], lanes.y1[i], lanes.w1[i] = lanes.x2[i], lanes.y2[i], lanes.w2[i]
         lanes.press1[i], lanes.margin1[i] = lanes.press2[i], lanes.margin2[i]
-        lanes.x2[i], lanes.y2[i], lanes.w2[i] = dx, dy, omega
-        lanes.press2[i], lanes.margin2[i] = (
-            frame[2],
-            slip_margin(frame, k, friction, side, lanes.band[i]),
-        )
+        lanes.x2[i], lanes.y2[i], lanes.w2[i], lanes.press2[i] = dx, dy, omega, frame[2]
+        lanes.margin2[i] = slip_margin(frame, k, friction, side, lanes.band[i])
         lanes.sum_x[i] += weight * dx
         lanes.sum_y[i] += weight * dy
         lanes.sum_w[i] += weight * omega
+
+
+@separate
+def _choose_length(lanes: Records, count: int) -> None:
+    """Keep the first slope, and choose the step's length by it."""
+    for i in range(count):
+        dx, dy, omega = lanes.x2[i], lanes.y2[i], lanes.w2[i]
+        lanes.x0[i], lanes.y0[i], lanes.w0[i] = dx, dy, omega
+        lanes.sum_x[i], lanes.sum_y[i], lanes.sum_w[i] = dx * (1 / 6), dy * (1 / 6), omega * (1 / 6)
+        lanes.press0[i], lanes.margin0[i] = lanes.press2[i], lanes.margin2[i]
+        # A step is short beside the distances over which the contact's arm and normal change,
+        run = dx * lanes.tx[i] + dy * lanes.ty[i]
+        bending = abs(lanes.curvature[i]) * (1.2 * abs(run) + 0.6 * abs(lanes.side[i]))
+        h = lanes.pace[i] / (
+            lanes.k[i] * lanes.c[i] * (0.55 + 1.2 * abs(run)) + 2.0 * abs(omega) + bending
+        )
+        # and it aims only a little past the end of the piece.
+        room = lanes.half[i] - (1.0 if run > 0.0 else -1.0) * _place(lanes, i)
+        lanes.h[i] = min(min(h, lanes.left[i]), (1.2 * max(room, 0.0) + 1e-6) / abs(run))
 
 
 @inlined
@@ -210,7 +230,7 @@ def _rises(start: float, b: float, a: float) -> float:
 
 @separate
 def _judge(lanes: Records, count: int, tolerance: float) -> None:
-    """Set each lane's pace by its error, and leave in `side` the share of the step to take."""
+    """Set each lane's pace by its error, and choose the share of the step to take."""
     for i in range(count):
         h, c = lanes.h[i], lanes.c[i]
         off_x = _integral(lanes.x0[i], lanes.x2[i], lanes.x1[i], 1.0) - lanes.sum_x[i]
@@ -229,7 +249,7 @@ def _judge(lanes: Records, count: int, tolerance: float) -> None:
             LEAVING - lanes.press0[i], LEAVING - lanes.press2[i], LEAVING - lanes.press1[i]
         )
         share = min(min(switches, leaves) + _OVERSHOOT, 1.0)
-        lanes.side[i] = share if good else 0.0
+        lanes.share[i] = share if good else 0.0
         lanes.event[i] = ATTENTION if (lanes.band[i] > 0.0) & (switches < 1.0) else NOTHING
 
 
@@ -237,7 +257,7 @@ def _judge(lanes: Records, count: int, tolerance: float) -> None:
 def _cut_at_ends(lanes: Records, count: int, tolerance: float) -> None:
     """Cut the step again where the pusher would run off its piece."""
     for i in range(count):
-        nx, ny, share, place = lanes.nx[i], lanes.ny[i], lanes.side[i], _place(lanes, i)
+        nx, ny, share, place = lanes.nx[i], lanes.ny[i], lanes.share[i], _place(lanes, i)
         start = lanes.h[i] * (nx * lanes.y0[i] - ny * lanes.x0[i])
         middle = lanes.h[i] * (nx * lanes.y2[i] - ny * lanes.x2[i])
         end = lanes.h[i] * (nx * lanes.y1[i] - ny * lanes.x1[i])
@@ -246,48 +266,54 @@ def _cut_at_ends(lanes: Records, count: int, tolerance: float) -> None:
         past = min(way * place - lanes.half[i], 0.0)
         # The place is a cubic. Solve a parabola with its ends and first slope, then refine once.
         cut = share * _rises(past, way * start * share, way * (wholly - start * share))
+        lanes.cut[i], lanes.way[i], lanes.past[i] = cut, way, past
+        lanes.run0[i], lanes.run2[i], lanes.run1[i] = way * start, way * middle, way * end
+    for i in range(count):
+        start, middle, end = lanes.run0[i], lanes.run2[i], lanes.run1[i]
+        cut, past, share = lanes.cut[i], lanes.past[i], lanes.share[i]
         runs_off = cut < share
-        excess = past + way * _integral(start, middle, end, cut)
-        slope = max(way * _value(start, middle, end, cut), 1e-30)
-        cut = min(max(cut - excess / slope, 0.5 * cut), share)
-        excess = past + way * _integral(start, middle, end, cut)
+        excess = past + _integral(start, middle, end, cut)
+        cut = min(max(cut - excess / max(_value(start, middle, end, cut), 1e-30), 0.5 * cut), share)
+        excess = past + _integral(start, middle, end, cut)
         cut = 0.5 * cut if excess > 0.1 * tolerance else cut
-        lanes.side[i] = cut if runs_off else share
-        lanes.event[i] = way if runs_off & (abs(excess) <= 0.1 * tolerance) else lanes.event[i]
+        lanes.share[i] = cut if runs_off else share
+        arrives = runs_off & (abs(excess) <= 0.1 * tolerance)
+        lanes.event[i] = lanes.way[i] if arrives else lanes.event[i]
 
 
 @separate
 def _advance(lanes: Records, count: int) -> None:
     """Take each lane's share of its step, and mark the lanes that need attention."""
     for i in range(count):
-        h, share = lanes.h[i], lanes.side[i]
-        moves = share > 0.0  # a rejected step's slopes may not be finite
-        x = lanes.x[i] + (
-            h * _integral(lanes.x0[i], lanes.x2[i], lanes.x1[i], share) if moves else 0.0
-        )
-        y = lanes.y[i] + (
-            h * _integral(lanes.y0[i], lanes.y2[i], lanes.y1[i], share) if moves else 0.0
-        )
-        turn = h * _integral(lanes.w0[i], lanes.w2[i], lanes.w1[i], share) if moves else 0.0
-        lanes.x[i], lanes.y[i] = x, y
-        settle_on_piece(lanes, i)
-        nx, ny = face_normal(lanes, i, lanes.x[i], lanes.y[i])
-        ux, uy = turn_back(lanes.ux[i], lanes.uy[i], turn)
-        left = lanes.left[i] - share * h
-        lanes.ux[i], lanes.uy[i], lanes.left[i] = ux, uy, left
+        h, share = lanes.h[i], lanes.share[i]
+        dx = h * _integral(lanes.x0[i], lanes.x2[i], lanes.x1[i], share)
+        dy = h * _integral(lanes.y0[i], lanes.y2[i], lanes.y1[i], share)
+        turn = h * _integral(lanes.w0[i], lanes.w2[i], lanes.w1[i], share)
+        # A rejected step's slopes may not be finite.
+        dx, dy, turn = (dx, dy, turn) if share > 0.0 else (0.0, 0.0, 0.0)
+        lanes.x[i] += dx
+        lanes.y[i] += dy
+        lanes.ux[i], lanes.uy[i] = turn_back(lanes.ux[i], lanes.uy[i], turn)
         lanes.turned[i] += turn
+        lanes.left[i] -= share * h
         lanes.stalls[i] = 0.0 if share > 1e-9 else lanes.stalls[i] + 1.0
+    for i in range(count):
+        settle_on_piece(lanes, i)
+    for i in range(count):
         lanes.budget[i] -= 1
-        due = (left <= 0.0) | (nx * ux + ny * uy < LEAVING) | (lanes.budget[i] < 0)
+        due = (lanes.left[i] <= 0.0) | (press(lanes, i) < LEAVING) | (lanes.budget[i] < 0)
         lanes.event[i] = ATTENTION if due & (lanes.event[i] == NOTHING) else lanes.event[i]
 
 
 @inlined
 def step(lanes: Records, count: int, radius: float, tolerance: float) -> None:
     """Step the first `count` lanes, each with a local error under `tolerance` metres."""
-    _begin(lanes, count, radius)
-    for weights in _STAGES:
-        _stage(lanes, count, radius, weights)
+    _try_start(lanes, count, radius)
+    _take_slope(lanes, count, radius, 0.0)
+    _choose_length(lanes, count)
+    for latest, summed, first, weight in _STAGES:
+        _try_stage(lanes, count, radius, latest, summed, first)
+        _take_slope(lanes, count, radius, weight)
     _judge(lanes, count, tolerance)
     _cut_at_ends(lanes, count, tolerance)
     _advance(lanes, count)

@@ -68,9 +68,16 @@ def cast(
 
 
 @separate
-def nearest(pieces: Records, nodes: Records, x: float, y: float) -> tuple[float, int, float, float]:
-    """How deep (x, y) is inside the track, or negative; and the nearest piece and point on it."""
-    least, depth, found, found_x, found_y = inf, 0.0, -1, x, y
+def nearest(
+    pieces: Records, nodes: Records, x: float, y: float
+) -> tuple[float, int, bool, float, float]:
+    """The nearest point of the track to (x, y).
+
+    Returns:
+        How deep (x, y) is inside, or negative; the piece; whether the point is the joint at
+        that piece's start; and the point.
+    """
+    least, found = inf, (0.0, -1, False, x, y)
     at = 0
     while at < len(nodes):
         node = nodes[at]
@@ -87,15 +94,14 @@ def nearest(pieces: Records, nodes: Records, x: float, y: float) -> tuple[float,
         piece, index = pieces[node.piece], node.piece
         nx, ny = normal_at(piece, x, y)
         length = sqrt(nx * nx + ny * ny)
-        along = (piece.nx * (y - piece.y) - piece.ny * (x - piece.x)) / length
-        if abs(along) <= piece.half and nx * piece.nx + ny * piece.ny > 0.0:
-            dx, dy = x - piece.x, y - piece.y
-            inside = 2.0 * (piece.nx * dx + piece.ny * dy) - piece.curvature * (dx * dx + dy * dy)
-            inside /= 1.0 + length
-            foot_x, foot_y = x - inside * nx / length, y - inside * ny / length
-        else:
+        dx, dy = x - piece.x, y - piece.y
+        inside = 2.0 * (piece.nx * dx + piece.ny * dy) - piece.curvature * (dx * dx + dy * dy)
+        inside /= 1.0 + length
+        foot_x, foot_y = x - inside * nx / length, y - inside * ny / length
+        joint = not _spans(piece, foot_x - piece.x, foot_y - piece.y)
+        if joint:
             # The nearest point is a joint, where only the sum of both normals tells the side.
-            if along > 0.0:
+            if piece.nx * dy > piece.ny * dx:
                 index = piece.next
                 piece = pieces[index]
             foot_x, foot_y = piece.start_x, piece.start_y
@@ -106,5 +112,5 @@ def nearest(pieces: Records, nodes: Records, x: float, y: float) -> tuple[float,
             if dx * (nx + mx) + dy * (ny + my) < 0.0:
                 inside = -inside
         if abs(inside) < least:
-            least, depth, found, found_x, found_y = abs(inside), inside, index, foot_x, foot_y
-    return depth, found, found_x, found_y
+            least, found = abs(inside), (inside, index, joint, foot_x, foot_y)
+    return found

@@ -1,14 +1,16 @@
 """How large the input may be. The size limits also catch millimetres given as metres."""
 
+from ungrasp.kernels import layout
+
 OBJECT_SIZE = (1e-3, 3.0)
 """Least and greatest width of an object, in metres."""
 OBSTACLE_SIZE = (1e-4, 20.0)
 TABLE_SIZE = (0.01, 100.0)
-COORDINATE = 2000.0
+COORDINATE = layout.COORDINATE_LIMIT
 """Greatest |x| or |y| of a pose or a path, in metres."""
 SPEED = 3.0
 """Of the pusher, in m/s."""
-ANGLE = 1e6
+ANGLE = layout.ANGLE_LIMIT
 """Greatest |theta| of a pose that is not part of a scene, in radians."""
 
 VERTICES = 20_000

@@ -14,8 +14,8 @@ from ungrasp.world.errors import InvalidInput
 from ungrasp.world.poses import cross, heading
 from ungrasp.world.shape import Shape
 
-_SLACKS = (1e-11, 1e-8, 1e-6)
-"""Metres off the radius, to settle ties such as a slot exactly as wide as the pusher."""
+_SLACKS = (1e-11, 1e-6, 2.3e-6)
+"""Metres off the radius. The larger ones settle ties, as in a slot just as wide as the pusher."""
 _ROUNDING = 1e-14
 _GAP = 5e-6
 """Metres. Crossings at a very shallow angle leave gaps and stubs up to this long."""
@@ -34,10 +34,13 @@ def offset_loops(shape: Shape, centre: Array, radius: float) -> list[Arcs]:
     if not rings:
         return loops
     body = shapely.transform(shape.geometry, lambda points: points - centre)
+    ends = np.concatenate([np.stack([ring, np.roll(ring, -1, axis=0)], axis=1) for ring in rings])
+    edges = shapely.STRtree(shapely.linestrings(ends))
     for slack in _SLACKS:
         raw = Arcs.join([_raw(ring, radius - slack) for ring in rings]).quartered()
-        kept = _outermost(_cut(raw), body, rings, radius - slack)
-        if (linked := _link(kept)) is not None:
+        kept = _outermost(_cut(raw), body, edges, radius - slack)
+        linked = _link(kept)
+        if linked is not None and (slack > 1e-8 or not _pinched(linked, edges, radius)):
             return loops + linked
     raise InvalidInput("the outline has detail that is too fine to follow: simplify it")
 
@@ -102,20 +105,30 @@ def _crossings(one: Arcs, other: Arcs) -> tuple[Array, Array]:
     return foot + along * (2 * gap / total)[:, None], foot + along * (total / bend)[:, None]
 
 
-def _outermost(arcs: Arcs, body: shapely.Geometry, rings: list[Array], radius: float) -> Arcs:
+def _outermost(arcs: Arcs, body: shapely.Geometry, edges: shapely.STRtree, radius: float) -> Arcs:
     """The arcs that no other part of the shape comes nearer to than `radius`."""
     # A stub that is shorter than this may be too shallow to tell from the true boundary.
     arcs = arcs.take(norm(arcs.chord) > 4 * np.sqrt(_ROUNDING * radius))
-    if len(arcs.turn) > 5 * sum(map(len, rings)):  # a jagged outline: rule most out cheaply
+    if len(arcs.turn) > 5 * len(edges):  # a jagged outline: rule most out cheaply
         core = shapely.buffer(body, 0.97 * radius)
         arcs = arcs.take(~shapely.contains_xy(core, arcs.point(0.5)))
-    edges = np.concatenate([np.stack([r, np.roll(r, -1, axis=0)], axis=1) for r in rings])
     middles = arcs.point(0.5)
-    tree = shapely.STRtree(shapely.linestrings(edges))
-    _, distance = tree.query_nearest(
-        shapely.points(middles), return_distance=True, all_matches=False
+    clear = _distance(edges, middles) > radius - _ROUNDING
+    return arcs.take(clear & ~shapely.contains_xy(body, middles))
+
+
+def _pinched(loops: list[Arcs], edges: shapely.STRtree, radius: float) -> bool:
+    """Whether the pusher only just fits somewhere. A channel of no width has no sides."""
+    return any(
+        loop.kink.max() > np.pi - 1e-3
+        or _distance(edges, loop.point(0.5) - 1e-8 * loop.normal).min() < radius
+        for loop in loops
     )
-    return arcs.take((distance > radius - _ROUNDING) & ~shapely.contains_xy(body, middles))
+
+
+def _distance(edges: shapely.STRtree, points: Array) -> Array:
+    found = edges.query_nearest(shapely.points(points), return_distance=True, all_matches=False)
+    return np.asarray(found[1])
 
 
 def _link(arcs: Arcs) -> list[Arcs] | None:
