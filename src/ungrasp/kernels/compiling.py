@@ -20,12 +20,12 @@ _ARITHMETIC: dict[str, Any] = {"fastmath": {"contract"}, "error_model": "numpy"}
 
 def inlined(function: _Function) -> _Function:
     """Let kernels call `function`, at no cost. It allocates nothing, so it counts no references."""
-    return cast(_Function, register_jitable(forceinline=True, _nrt=False, **_ARITHMETIC)(function))
+    return register_jitable(forceinline=True, _nrt=False, **_ARITHMETIC)(function)
 
 
 def separate(function: _Function) -> _Function:
     """Like `inlined`, for a large function, which is compiled once however often it is called."""
-    return cast(_Function, register_jitable(_nrt=False, **_ARITHMETIC)(function))
+    return register_jitable(_nrt=False, **_ARITHMETIC)(function)
 
 
 for _law in vars(contact).values():
@@ -63,5 +63,5 @@ class _Announcer(event.Listener):
 def compile_entry(function: _Function, signature: Any, what: str) -> _Function:
     """Compile a function that Python calls, or load it from the cache. It releases the GIL."""
     with event.install_listener("numba:compile", _Announcer(what)):
-        jit = numba.njit(signature, cache=True, nogil=True, no_cfunc_wrapper=True, **_ARITHMETIC)
+        jit = numba.njit(signature, cache=True, nogil=True, **_ARITHMETIC)
         return cast(_Function, jit(function))

@@ -3,8 +3,7 @@
 from math import sqrt
 
 from ungrasp.kernels.compiling import inlined, separate
-from ungrasp.kernels.layout import LEAVING, OVERLAPPED, TOUCHED, Records, Track
-from ungrasp.kernels.stepper import (
+from ungrasp.kernels.face import (
     Frame,
     contact_frame,
     face_motion,
@@ -13,6 +12,7 @@ from ungrasp.kernels.stepper import (
     slip_margin,
     turn_back,
 )
+from ungrasp.kernels.layout import LEAVING, OVERLAPPED, TOUCHED, Records, Track
 from ungrasp.kernels.track import cast, nearest, normal_at
 from ungrasp.laws.contact import notch_spin
 
@@ -112,12 +112,12 @@ def run_off(lanes: Records, i: int, track: Track, forwards: bool) -> int:
     lanes.x[i], lanes.y[i], lanes.piece[i] = piece.start_x, piece.start_y, index
     index = index if forwards else piece.previous
     arc = pieces[index].twin
-    if 0 <= arc < index and not _near_slipping(lanes, i, pieces[arc], track.radius, 1.3):
+    smooth = 0 <= arc < index and abs(piece.kink) <= pieces[arc].band
+    if smooth and not _near_slipping(lanes, i, pieces[arc], track.radius, 1.3):
         # Clear of the threshold: back from the facets to the arc that stands for them.
-        if abs(piece.kink) <= pieces[arc].band:
-            _touch(lanes, i, pieces, arc)
-            settle_on_piece(lanes, i)
-            return FACE
+        _touch(lanes, i, pieces, arc)
+        settle_on_piece(lanes, i)
+        return FACE
     if abs(piece.kink) > 1e-6 or lanes.stalls[i] > 0.0:
         return JOINT
     return _touch(lanes, i, pieces, index)
@@ -139,7 +139,7 @@ def motion_on(
 def swing(
     lanes: Records, i: int, before: Records, after: Records, radius: float, ahead: float
 ) -> float:
-    """The part's turning rate about a pusher held between two pieces, once it has turned `ahead`."""
+    """The part's turning rate about a pusher held between two pieces, after turning `ahead`."""
     x, y = lanes.x[i], lanes.y[i]
     (ax, ay), (bx, by) = normal_at(before, x, y), normal_at(after, x, y)
     spread = 1.0 / max(1.0 + ax * bx + ay * by, 1e-12)
@@ -148,7 +148,7 @@ def swing(
     omega = notch_spin(x, y, ux, uy, bx, by, lanes.k[i], lanes.friction[i], radius)
     # Friction cannot make it swing faster than a pin would.
     free = abs(notch_spin(x, y, ux, uy, bx, by, lanes.k[i], 0.0, radius))
-    return min(max(omega, -free), free)  # type: ignore[no-any-return]
+    return float(min(max(omega, -free), free))
 
 
 @separate
@@ -184,7 +184,10 @@ def at_joint(lanes: Records, i: int, track: Track, tolerance: float) -> int:
     h, omega = min(lanes.left[i], longest), swing(lanes, i, before, after, radius, 0.0)
     while h > 0.04 * longest and _way_out(lanes, i, before, after, radius, h * omega) != _HELD:
         h *= 0.33
-    turn = h * swing(lanes, i, before, after, radius, 0.5 * h * omega)  # the midpoint rule
+    # Kutta's third-order rule.
+    middle = swing(lanes, i, before, after, radius, 0.5 * h * omega)
+    end = swing(lanes, i, before, after, radius, h * (2.0 * middle - omega))
+    turn = h * (omega + 4.0 * middle + end) / 6.0
     lanes.ux[i], lanes.uy[i] = turn_back(lanes.ux[i], lanes.uy[i], turn)
     lanes.turned[i] += turn
     lanes.left[i] -= h

@@ -14,9 +14,10 @@ from numba import types
 from ungrasp.kernels import compiling, layout
 from ungrasp.kernels.compiling import inlined
 from ungrasp.kernels.events import FACE, FREE, JOINT, at_joint, fly, lift_off, refine, run_off
+from ungrasp.kernels.face import press
 from ungrasp.kernels.layout import LANES, WIDTH, Batch, Records, Track
 from ungrasp.kernels.rows import load, next_segment, pose_at_point, trace_motion
-from ungrasp.kernels.stepper import ATTENTION, NOTHING, VACANT, press, step
+from ungrasp.kernels.stepper import ATTENTION, NOTHING, VACANT, step
 
 
 @inlined
@@ -95,19 +96,19 @@ def _run(lanes: Records, words: Any, track: Track, batch: Batch, tolerance: floa
 
 def _build(digest: str) -> Callable[..., int]:
     def push(
-        pieces,
-        nodes,
-        radius,
-        origin_x,
-        origin_y,
-        tolerance,
-        poses,
-        paths,
-        models,
-        ends,
-        status,
-        trace,
-    ):  # type: ignore[no-untyped-def]
+        pieces: Records,
+        nodes: Records,
+        radius: float,
+        origin_x: float,
+        origin_y: float,
+        tolerance: float,
+        poses: Any,
+        paths: Any,
+        models: Any,
+        ends: Any,
+        status: Any,
+        trace: Any,
+    ) -> int:
         if not digest:  # see `compiling.sources_digest`
             return 0
         block = np.empty(1, LANES)

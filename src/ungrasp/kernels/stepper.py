@@ -10,19 +10,26 @@ No loop here branches on a lane's data, so each compiles to vector instructions.
 and short, because the processor can overlap successive lanes only in a short one.
 """
 
-from math import sqrt
-
 from ungrasp.kernels.compiling import inlined, separate
+from ungrasp.kernels.face import (
+    MOST_TURN,
+    Frame,
+    contact_frame,
+    face_motion,
+    face_normal,
+    face_side,
+    place_on_piece,
+    press,
+    settle_on_piece,
+    slip_margin,
+    turn_back,
+)
 from ungrasp.kernels.layout import LEAVING, Records
-from ungrasp.laws.contact import point_velocity, push_twist, slip_side, sticking_force
-
-Frame = tuple[float, float, float, float]
+from ungrasp.kernels.parabolas import integral, rises, trips, value
 
 # What a step leaves in `event`. Running off either end of the piece is -1 or +1.
 NOTHING, ATTENTION, VACANT = 0.0, 2.0, 3.0
 
-_MOST_TURN = 0.8
-"""Radians in a step: the range over which `turn_back` is exact."""
 _OVERSHOOT = 0.004
 """A step ends this share past a change of mode, which costs little: the velocity is continuous."""
 _ARM = 0.057
@@ -37,92 +44,6 @@ _STAGES = (
     (0.0, 1.0, 0.0, 0.0),  # the end
     (-0.125, 0.5, 0.125, 0.0),  # the middle of the cubic through both ends
 )
-
-
-@inlined
-def turn_back(ux: float, uy: float, angle: float) -> tuple[float, float]:
-    """A fixed direction, as seen from a part that has turned by a small angle.
-
-    A series, since a call to the C library's sine would stop the loop from vectorising.
-    """
-    a = angle * angle
-    b = a * a
-    cos = (1 - a * (1 / 2)) + b * (
-        (1 / 24 - a * (1 / 720)) + b * ((1 / 40320 - a * (1 / 3628800)) + b * (1 / 479001600))
-    )
-    sin = (1 - a * (1 / 6)) + b * (
-        (1 / 120 - a * (1 / 5040)) + b * ((1 / 362880 - a * (1 / 39916800)) + b * (1 / 6227020800))
-    )
-    sin *= angle
-    return cos * ux + sin * uy, cos * uy - sin * ux
-
-
-@inlined
-def face_normal(lanes: Records, i: int, x: float, y: float) -> tuple[float, float]:
-    curvature = lanes.curvature[i]
-    return lanes.nx[i] - curvature * (x - lanes.px[i]), lanes.ny[i] - curvature * (y - lanes.py[i])
-
-
-@inlined
-def press(lanes: Records, i: int) -> float:
-    """The component of the pusher's direction into its face."""
-    nx, ny = face_normal(lanes, i, lanes.x[i], lanes.y[i])
-    return nx * lanes.ux[i] + ny * lanes.uy[i]  # type: ignore[no-any-return]
-
-
-@inlined
-def settle_on_piece(lanes: Records, i: int) -> None:
-    """Move the pusher's centre to the nearest point of its piece's whole circle or line."""
-    nx, ny = face_normal(lanes, i, lanes.x[i], lanes.y[i])
-    dx, dy = lanes.x[i] - lanes.px[i], lanes.y[i] - lanes.py[i]
-    gap = lanes.curvature[i] * (dx * dx + dy * dy) - 2.0 * (lanes.nx[i] * dx + lanes.ny[i] * dy)
-    square = nx * nx + ny * ny
-    gap /= square + sqrt(square)
-    lanes.x[i] += gap * nx
-    lanes.y[i] += gap * ny
-
-
-@inlined
-def contact_frame(
-    rx: float, ry: float, ux: float, uy: float, nx: float, ny: float, radius: float
-) -> Frame:
-    """(rn, rt, un, ut) of `laws.contact`, for a pusher centred at r from the centre of friction."""
-    return nx * rx + ny * ry + radius, nx * ry - ny * rx, nx * ux + ny * uy, nx * uy - ny * ux
-
-
-@inlined
-def face_motion(
-    frame: Frame, k: float, friction: float, side: float, radius: float
-) -> tuple[float, float, float, float]:
-    """The part's twist (vn, vt, omega), and how fast the pusher's centre runs along the track.
-
-    The pusher does not turn with the part, so even when it sticks, it rolls along the face.
-    """
-    rn, rt, un, ut = frame
-    vn, vt, omega = push_twist(rn, rt, un, ut, k, friction, side)
-    return vn, vt, omega, ut - point_velocity(rn - radius, rt, vn, vt, omega)[1]
-
-
-@inlined
-def face_side(frame: Frame, k: float, friction: float) -> float:
-    fn, ft = sticking_force(frame[0], frame[1], frame[2], frame[3], k)
-    return slip_side(fn, ft, friction)  # type: ignore[no-any-return]
-
-
-@inlined
-def slip_margin(frame: Frame, k: float, friction: float, side: float, band: float) -> float:
-    """A smooth guard that turns positive within about `band` radians of leaving the mode `side`."""
-    fn, ft = sticking_force(frame[0], frame[1], frame[2], frame[3], k)
-    slack = band * (1.0 + friction * friction)
-    cone = max(friction - slack, 0.0)
-    sticking = ft * ft - cone * cone * fn * abs(fn)
-    return sticking if side == 0.0 else (friction + slack) * fn - side * ft  # type: ignore[no-any-return]
-
-
-@inlined
-def _place(lanes: Records, i: int) -> float:
-    """Where the pusher is on its piece, from -half to half."""
-    return lanes.nx[i] * (lanes.y[i] - lanes.py[i]) - lanes.ny[i] * (lanes.x[i] - lanes.px[i])  # type: ignore[no-any-return]
 
 
 @inlined
@@ -182,50 +103,13 @@ def _choose_length(lanes: Records, count: int) -> None:
         lanes.press0[i], lanes.margin0[i] = lanes.press2[i], lanes.margin2[i]
         # A step is short beside the distances over which the contact's arm and normal change,
         run = dx * lanes.tx[i] + dy * lanes.ty[i]
-        bending = abs(lanes.curvature[i]) * (1.2 * abs(run) + 0.6 * abs(lanes.side[i]))
+        bending = abs(lanes.curvature[i]) * (2.0 * abs(run) + 1.1 * abs(lanes.side[i]))
         h = lanes.pace[i] / (
             lanes.k[i] * lanes.c[i] * (0.55 + 1.2 * abs(run)) + 2.0 * abs(omega) + bending
         )
         # and it aims only a little past the end of the piece.
-        room = lanes.half[i] - (1.0 if run > 0.0 else -1.0) * _place(lanes, i)
+        room = lanes.half[i] - (1.0 if run > 0.0 else -1.0) * place_on_piece(lanes, i)
         lanes.h[i] = min(min(h, lanes.left[i]), (1.2 * max(room, 0.0) + 1e-6) / abs(run))
-
-
-@inlined
-def _parabola(start: float, middle: float, end: float) -> tuple[float, float]:
-    """(b, a) such that start + b f + a f² has these values at f = 0, 1/2 and 1."""
-    return 4.0 * middle - 3.0 * start - end, 2.0 * (start + end) - 4.0 * middle
-
-
-@inlined
-def _value(start: float, middle: float, end: float, share: float) -> float:
-    b, a = _parabola(start, middle, end)
-    return start + share * (b + share * a)
-
-
-@inlined
-def _integral(start: float, middle: float, end: float, share: float) -> float:
-    """The integral of that parabola from 0 to `share`. At 1, this is Simpson's rule."""
-    b, a = _parabola(start, middle, end)
-    return share * (start + share * (0.5 * b + share * (1 / 3) * a))
-
-
-@inlined
-def _trips(start: float, middle: float, end: float) -> float:
-    """Where the parabola through a guard's three values rises through zero."""
-    b, a = _parabola(min(start, 0.0), middle, end)
-    return _rises(min(start, 0.0), b, a)
-
-
-@inlined
-def _rises(start: float, b: float, a: float) -> float:
-    """Where start + b f + a f² rises through zero, from start ≤ 0; or 2, if it never does."""
-    square = b * b - 4.0 * a * start
-    root = sqrt(max(square, 0.0))
-    above = -2.0 * start if b > 0.0 else root - b
-    below = b + root if b > 0.0 else 2.0 * a
-    share = above / below
-    return share if (square >= 0.0) & (below > 0.0) else 2.0
 
 
 @separate
@@ -233,19 +117,21 @@ def _judge(lanes: Records, count: int, tolerance: float) -> None:
     """Set each lane's pace by its error, and choose the share of the step to take."""
     for i in range(count):
         h, c = lanes.h[i], lanes.c[i]
-        off_x = _integral(lanes.x0[i], lanes.x2[i], lanes.x1[i], 1.0) - lanes.sum_x[i]
-        off_y = _integral(lanes.y0[i], lanes.y2[i], lanes.y1[i], 1.0) - lanes.sum_y[i]
-        off_w = _integral(lanes.w0[i], lanes.w2[i], lanes.w1[i], 1.0) - lanes.sum_w[i]
+        off_x = integral(lanes.x0[i], lanes.x2[i], lanes.x1[i], 1.0) - lanes.sum_x[i]
+        off_y = integral(lanes.y0[i], lanes.y2[i], lanes.y1[i], 1.0) - lanes.sum_y[i]
+        off_w = integral(lanes.w0[i], lanes.w2[i], lanes.w1[i], 1.0) - lanes.sum_w[i]
         # On a small part a slip turns into an angle; on a large one an angle turns into a shift.
         off_w *= max(c, _ARM)
         slip = (off_x * off_x + off_y * off_y) * max(lanes.k[i] * (_ARM * _ARM), 1.0)
-        error, allowed = h * h * (slip + off_w * off_w), tolerance * tolerance
-        good = (error <= allowed) & (abs(h * lanes.sum_w[i]) <= _MOST_TURN)
+        error = h * h * (slip + off_w * off_w)
+        # Both are squared. Short steps are many, so each is allowed less.
+        allowed = tolerance * tolerance * min(h * lanes.k[i] * c + 0.01, 1.0)
+        good = (error <= allowed) & (abs(h * lanes.sum_w[i]) <= MOST_TURN)
         growth = 1.5 if error < 0.005 * allowed else 1.0
         lanes.pace[i] = min(lanes.pace[i] * (growth if good else 0.5), 1.0)
 
-        switches = _trips(lanes.margin0[i], lanes.margin2[i], lanes.margin1[i])
-        leaves = _trips(
+        switches = trips(lanes.margin0[i], lanes.margin2[i], lanes.margin1[i])
+        leaves = trips(
             LEAVING - lanes.press0[i], LEAVING - lanes.press2[i], LEAVING - lanes.press1[i]
         )
         share = min(min(switches, leaves) + _OVERSHOOT, 1.0)
@@ -257,24 +143,24 @@ def _judge(lanes: Records, count: int, tolerance: float) -> None:
 def _cut_at_ends(lanes: Records, count: int, tolerance: float) -> None:
     """Cut the step again where the pusher would run off its piece."""
     for i in range(count):
-        nx, ny, share, place = lanes.nx[i], lanes.ny[i], lanes.share[i], _place(lanes, i)
+        nx, ny, share, place = lanes.nx[i], lanes.ny[i], lanes.share[i], place_on_piece(lanes, i)
         start = lanes.h[i] * (nx * lanes.y0[i] - ny * lanes.x0[i])
         middle = lanes.h[i] * (nx * lanes.y2[i] - ny * lanes.x2[i])
         end = lanes.h[i] * (nx * lanes.y1[i] - ny * lanes.x1[i])
-        wholly = _integral(start, middle, end, share)
+        wholly = integral(start, middle, end, share)
         way = 1.0 if place + wholly > 0.0 else -1.0
         past = min(way * place - lanes.half[i], 0.0)
         # The place is a cubic. Solve a parabola with its ends and first slope, then refine once.
-        cut = share * _rises(past, way * start * share, way * (wholly - start * share))
+        cut = share * rises(past, way * start * share, way * (wholly - start * share))
         lanes.cut[i], lanes.way[i], lanes.past[i] = cut, way, past
         lanes.run0[i], lanes.run2[i], lanes.run1[i] = way * start, way * middle, way * end
     for i in range(count):
         start, middle, end = lanes.run0[i], lanes.run2[i], lanes.run1[i]
         cut, past, share = lanes.cut[i], lanes.past[i], lanes.share[i]
         runs_off = cut < share
-        excess = past + _integral(start, middle, end, cut)
-        cut = min(max(cut - excess / max(_value(start, middle, end, cut), 1e-30), 0.5 * cut), share)
-        excess = past + _integral(start, middle, end, cut)
+        excess = past + integral(start, middle, end, cut)
+        cut = min(max(cut - excess / max(value(start, middle, end, cut), 1e-30), 0.5 * cut), share)
+        excess = past + integral(start, middle, end, cut)
         cut = 0.5 * cut if excess > 0.1 * tolerance else cut
         lanes.share[i] = cut if runs_off else share
         arrives = runs_off & (abs(excess) <= 0.1 * tolerance)
@@ -286,9 +172,9 @@ def _advance(lanes: Records, count: int) -> None:
     """Take each lane's share of its step, and mark the lanes that need attention."""
     for i in range(count):
         h, share = lanes.h[i], lanes.share[i]
-        dx = h * _integral(lanes.x0[i], lanes.x2[i], lanes.x1[i], share)
-        dy = h * _integral(lanes.y0[i], lanes.y2[i], lanes.y1[i], share)
-        turn = h * _integral(lanes.w0[i], lanes.w2[i], lanes.w1[i], share)
+        dx = h * integral(lanes.x0[i], lanes.x2[i], lanes.x1[i], share)
+        dy = h * integral(lanes.y0[i], lanes.y2[i], lanes.y1[i], share)
+        turn = h * integral(lanes.w0[i], lanes.w2[i], lanes.w1[i], share)
         # A rejected step's slopes may not be finite.
         dx, dy, turn = (dx, dy, turn) if share > 0.0 else (0.0, 0.0, 0.0)
         lanes.x[i] += dx

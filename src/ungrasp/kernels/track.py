@@ -19,7 +19,7 @@ def normal_at(piece: Records, x: float, y: float) -> tuple[float, float]:
 def _spans(piece: Records, dx: float, dy: float) -> bool:
     """Whether a point of the piece's whole circle, at `d` from its middle, is on the piece."""
     within = abs(piece.nx * dy - piece.ny * dx) <= piece.half + _SEAM
-    return within & (piece.curvature * (piece.nx * dx + piece.ny * dy) < 1.0)  # type: ignore[no-any-return]
+    return bool(within & (piece.curvature * (piece.nx * dx + piece.ny * dy) < 1.0))
 
 
 @inlined
