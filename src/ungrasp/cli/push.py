@@ -26,7 +26,7 @@ def push(
 
     Without --plot, the picture is push.png in this folder, or the first free name like it.
     """
-    from ungrasp.files.access import check_not_input, free_name
+    from ungrasp.files.access import blaming, check_not_input, free_name
     from ungrasp.files.scene import load_scene
     from ungrasp.pushing.control.goal import Goal
     from ungrasp.pushing.control.loop import push_to_pose
@@ -46,8 +46,9 @@ def push(
         length = f"{step.stroke.length * 1000:.0f} mm"
         typer.echo(f"stroke {next(numbers):3}  {length:>7}   then {left}", err=as_json)
 
-    robot = SimulatedRobot(scene, seed=seed)
-    outcome = push_to_pose(scene, robot, max_strokes=max_strokes, seed=seed, on_step=show)
+    with blaming(scene_file):
+        robot = SimulatedRobot(scene, seed=seed)
+        outcome = push_to_pose(scene, robot, max_strokes=max_strokes, seed=seed, on_step=show)
     canvas.save(draw_run(scene, outcome), plot)
     if as_json:
         print_json(outcome.as_dict() | {"simulated": True, "picture": str(plot)})

@@ -1,5 +1,6 @@
 """Writing a scene as a MuJoCo model."""
 
+from collections.abc import Mapping
 from itertools import pairwise
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -36,7 +37,6 @@ def to_mjcf(scene: Scene) -> str:
     # With MuJoCo's default pyramidal cone, a part slides under loads well inside its limit.
     settings = {"cone": "elliptic", "impratio": 10, "integrator": "implicitfast"}
     _add(root, "option", timestep=0.002, gravity=(0, 0, -GRAVITY), **settings)
-    _add(_add(root, "default"), "geom", solref=(0.005, 1))
     assets, world = _add(root, "asset"), _add(root, "worldbody")
     _add(world, "light", pos=(0, 0, 3), directional="true")
     _add_table(world, scene)
@@ -108,11 +108,16 @@ def _inertia(part: Object) -> ArrayLike:
         moments += sum(np.einsum("n,ni,nj->ij", cross(a, b), v, v) for v in (a, b, a + b)) / 24
     (xx, xy), (_, yy) = moments / part.shape.area
     zz = part.top**2 / 12
-    return part.mass * np.array([yy + zz, xx + zz, xx + yy, -xy, 0, 0])
+    return [part.mass * each for each in (yy + zz, xx + zz, xx + yy, -xy, 0.0, 0.0)]
 
 
 def _add_prism(
-    assets: Element, body: Element, shape: Shape, low: float, high: float, look: dict[str, object]
+    assets: Element,
+    body: Element,
+    shape: Shape,
+    low: float,
+    high: float,
+    look: Mapping[str, object],
 ) -> None:
     half, middle = (high - low) / 2, (high + low) / 2
     if shape.circle and len(shape.rings) == 1:

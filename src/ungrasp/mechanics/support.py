@@ -17,6 +17,7 @@ from ungrasp.world.errors import BadValue, InvalidInput
 from ungrasp.world.objects import Object
 from ungrasp.world.shape import Shape, convex_hull
 
+_GRID = 20
 _FAR = 30.0
 """In radii. About a farther pivot the closed form loses digits, and cubature is exact enough."""
 
@@ -38,6 +39,10 @@ class Support(ABC):
     @abstractmethod
     def resistance(self, twists: Array) -> Array:
         """The wrenches (..., 3) that keep up twists (..., 3), over μ m g; both about `centre`."""
+
+    @abstractmethod
+    def as_feet(self) -> "Feet":
+        """Point contacts with very nearly the same limit surface."""
 
 
 class Feet(Support):
@@ -77,6 +82,9 @@ class Feet(Support):
     def resistance(self, twists: Array) -> Array:
         return _rub(self.points - self.centre, self.loads, twists)
 
+    def as_feet(self) -> "Feet":
+        return self
+
 
 class Patch(Support):
     """A flat base, whose pressure varies linearly and is never negative.
@@ -113,6 +121,16 @@ class Patch(Support):
         if not near.all():
             wrenches[~near] = _rub(*self._samples, twists[~near])
         return np.asarray(wrenches * scale)
+
+    def as_feet(self) -> Feet:
+        x0, y0, x1, y1 = self.shape.geometry.bounds
+        x, y = np.meshgrid(np.linspace(x0, x1, _GRID + 1), np.linspace(y0, y1, _GRID + 1))
+        grid = shapely.box(x[:-1, :-1], y[:-1, :-1], x[1:, 1:], y[1:, 1:]).ravel()
+        cells = shapely.intersection(grid, self.shape.geometry)
+        cells = cells[shapely.area(cells) > 0]
+        points = shapely.get_coordinates(shapely.centroid(cells))
+        pressures = self._plane[0] + (points - self.centre) / self._radius @ self._plane[1:]
+        return Feet(points, shapely.area(cells) * np.maximum(pressures, 0))
 
     def _turning(self, twists: Array) -> Array:
         vx, vy, omega = twists.T

@@ -69,13 +69,14 @@ class _Watch:
             hits = shapely.distance(shapely.linestrings(paths), self.walls) < self.radius - TOUCHING
             found += [(row, "the pusher would hit an obstacle") for row in np.flatnonzero(hits)[:1]]
         # A part dissipates no more than the pusher supplies, which bounds its points' speeds.
-        speeds = np.hypot(1, self.extents / [engine.model[0, 2] for engine in ready])
+        # The factor allows for an exact limit surface.
+        speeds = 1.5 * np.hypot(1, self.extents / [engine.model[0, 2] for engine in ready])
         rows = np.flatnonzero(moves.any(axis=1))
         poses, tip, target = poses[rows], paths[rows, 0], np.ones(len(rows), dtype=int)
         while len(rows):
             centres = to_table(poses, self.centres)
             stride = np.full(len(rows), np.inf)
-            for index in np.flatnonzero(moves[rows].any(axis=0)):
+            for index in np.flatnonzero(moves[rows].any(axis=0)).tolist():
                 own = np.flatnonzero(moves[rows, index])
                 gaps = self._gaps(index, poses[own], centres[own])
                 for at, other in np.argwhere(gaps == 0)[:1]:
@@ -94,7 +95,7 @@ class _Watch:
             step = np.stack(
                 [tip, tip + way * (np.minimum(stride, left) / (left + 1e-300))[:, None]], 1
             )
-            for index in np.flatnonzero(moves[rows].any(axis=0)):
+            for index in np.flatnonzero(moves[rows].any(axis=0)).tolist():
                 poses[:, index] = ready[index].run(poses[:, index].copy(), step)[0]
             tip, target = step[:, 1], target + (stride >= left)
         return (int(min(found)[0]), min(found)[1]) if found else None
@@ -107,7 +108,7 @@ class _Watch:
         extent, own = self.extents[index], centres[:, index]
         to_objects = np.linalg.norm(centres - own[:, None], axis=2) - self.extents
         to_walls = np.nan_to_num(shapely.distance(shapely.points(own), self.walls), nan=np.inf)
-        gaps = np.column_stack([to_objects, to_walls]) - extent
+        gaps: Array = np.column_stack([to_objects, to_walls]) - extent
         gaps[:, index] = np.inf
         near = gaps < 0.2 * extent
         for other in np.flatnonzero(near.any(axis=0)):

@@ -5,8 +5,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from ungrasp.kernels import layout
 from ungrasp.pushing.batch import Rows
-from ungrasp.pushing.engine import TOLERANCE, Engine, engines
+from ungrasp.pushing.engine import Engine
 from ungrasp.pushing.interference import refuse_interference
+from ungrasp.pushing.preparation import TOLERANCE, LimitSurface, engines
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import BadValue, Error
 from ungrasp.world.scene import Scene
@@ -18,13 +19,14 @@ def predict(
     paths: ArrayLike,
     *,
     height: float | None = None,
+    limit_surface: LimitSurface = "ellipsoid",
     tolerance: float = TOLERANCE,
     workers: int | None = None,
 ) -> Array:
     """The poses in which slow pushes leave the scene's objects.
 
-    The model is quasi-static, with an ellipsoidal limit surface, and takes a friction range at
-    its middle. A part that a path starts inside first moves out by the shortest way. A part
+    The model is quasi-static, and takes a friction range at its middle.
+    A part that a path starts inside first moves out by the shortest way. A part
     that is never touched keeps its pose exactly. Tipping and the table's edge are not judged.
 
     Args:
@@ -32,6 +34,8 @@ def predict(
         poses: (..., 3) starting poses; for M > 1 objects, (..., M, 3) in the scene's order.
         paths: (..., K, 2) polylines of the pusher's centre. Leading dimensions broadcast.
         height: Of the contact, which picks a mesh's cross-section. By default, the lowest.
+        limit_surface: "exact" applies Coulomb's law at each foot, or over the base, and ignores
+            `friction_length`. It is worth its cost, a thousandfold, for a part on known feet.
         tolerance: The numerical error allowed over a 100 mm push, in metres, and as many
             degrees as it has millimetres.
         workers: Threads for a large batch. By default, one a core. Results do not depend on it.
@@ -43,7 +47,7 @@ def predict(
         InvalidInput: For a wrong shape, or a number that is not finite or is past its limit.
         Blocked: If a push would reach an obstacle, or bring two objects together.
     """
-    ready = engines(scene, height, tolerance)
+    ready = engines(scene, height, tolerance, limit_surface)
     rows = Rows.of(poses, paths, len(ready))
     ends, _ = push_rows(scene, ready, rows, workers)
     return ends.reshape(rows.shape + ends.shape[1:])

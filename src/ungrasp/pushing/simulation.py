@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ungrasp.kernels import layout
-from ungrasp.laws import GRAVITY
+from ungrasp.mechanics.forces import push_force
 from ungrasp.pushing.batch import Rows
-from ungrasp.pushing.engine import TOLERANCE, Engine, engines
 from ungrasp.pushing.prediction import push_rows
+from ungrasp.pushing.preparation import TOLERANCE, LimitSurface, engines
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import BadValue
 from ungrasp.world.objects import Object
@@ -74,6 +74,7 @@ def simulate(
     *,
     samples: int | None = None,
     height: float | None = None,
+    limit_surface: LimitSurface = "ellipsoid",
     tolerance: float = TOLERANCE,
     workers: int | None = None,
 ) -> Simulation:
@@ -83,7 +84,7 @@ def simulate(
         samples: How many along each path, or the path's own points if there are more of those.
             By default 101, and fewer in a batch of over 20,000.
     """
-    ready = engines(scene, height, tolerance)
+    ready = engines(scene, height, tolerance, limit_surface)
     rows = Rows.of(poses, paths, len(ready))
     ends, status = push_rows(scene, ready, rows, workers)
     starts, lines, shape = rows.filled()
@@ -100,7 +101,8 @@ def simulate(
         trace[:, 1, 3:] = 0.0  # nothing moves until the pusher does
         trace[:, -1, :3] = ends.reshape(starts.shape)[:, index]
         flags[_leaves_table(scene, part, trace[:, 1:, :3]), index] |= np.uint8(Status.OFF_TABLE)
-        trace[..., 3:6] = _wrench(scene, part, engine, trace[..., 3:6])
+        load = push_force(part.mass, scene.table_friction(part).middle)
+        trace[..., 3:6] = load * engine.wrench(trace[..., 3:6], trace[..., 2])
         courses.append(trace[:, 1:])
     course = courses[0] if objects == 1 else np.stack(courses, axis=2)
     course = course.reshape(shape + course.shape[1:])
@@ -136,15 +138,6 @@ def _subdivide(paths: Array, samples: int) -> Array:
     start, end = paths[:, :-1].reshape(-1, 2)[segment], paths[:, 1:].reshape(-1, 2)[segment]
     inner = (start + share[:, None] * (end - start)).reshape(count, samples - 1, 2)
     return np.concatenate([inner, paths[:, -1:]], axis=1)
-
-
-def _wrench(scene: Scene, part: Object, engine: Engine, twists: Array) -> Array:
-    """The (fx, fy, moment) that drives each twist (..., 3), and zero for a part at rest."""
-    sliding_force = scene.table_friction(part).middle * part.mass * GRAVITY
-    c = engine.model[0, 2]
-    scaled = twists * (1, 1, c)
-    size = np.linalg.norm(scaled, axis=-1, keepdims=True)
-    return scaled * (1, 1, c) * sliding_force / np.where(size > 0, size, 1.0)
 
 
 def _leaves_table(scene: Scene, part: Object, trajectory: Array) -> NDArray[np.bool_]:

@@ -4,12 +4,13 @@ import math
 
 import numpy as np
 import shapely
+from numpy.typing import ArrayLike
 
 from ungrasp.mechanics.rays import distance_ahead
 from ungrasp.mechanics.tipping import critical_height
 from ungrasp.pushing.simulation import Simulation, Status, simulate
 from ungrasp.pushing.variation import draw_models
-from ungrasp.world.arrays import Array
+from ungrasp.world.arrays import Array, finite
 from ungrasp.world.errors import BadValue, InvalidInput
 from ungrasp.world.objects import Object
 from ungrasp.world.poses import heading, rotate
@@ -57,6 +58,13 @@ class SimulatedRobot:
 
     def wait(self, seconds: float) -> None:
         self._time += seconds
+
+    def place(self, poses: ArrayLike) -> None:
+        """Stand the objects at `poses` (M, 3), as a hand might in the middle of a task."""
+        self.poses = np.broadcast_to(finite("poses", poses, (3,)), self.poses.shape).copy()
+        self._times.append(self._time)
+        self._course.append(self.poses)
+        self._fallen.clear()
 
     def observe(self) -> dict[str, Reading]:
         camera = self.truth.camera

@@ -31,7 +31,8 @@ def draw_run(scene: Scene, outcome: Outcome) -> Figure:
         axes.plot(*path.T, color=ORANGE, linewidth=1.8, solid_capstyle="round", zorder=3)
         axes.add_patch(Circle(path[0], radius, facecolor="white", edgecolor=ORANGE, zorder=4))
         if number <= _MOST_NUMBERED:
-            axes.text(*path[0], str(number), ha="center", va="center_baseline", size=7, zorder=5)
+            x, y = path[0]
+            axes.text(x, y, str(number), ha="center", va="center_baseline", size=7, zorder=5)
 
     axes.margins(0.06)
     axes.autoscale_view()
@@ -41,9 +42,9 @@ def draw_run(scene: Scene, outcome: Outcome) -> Figure:
     axes.set_aspect("equal", adjustable="datalim")
     distance, angle = outcome.error
     title = (
-        f"{part.name}: {'reached' if outcome.reached else 'not reached'}, {distance * MM:.1f} mm and"
-        f" {np.degrees(angle):.1f}° from the goal after {len(steps)} stroke{'s' * (len(steps) != 1)}"
-    )
+        f"{part.name}: {'reached' if outcome else 'not reached'}, {distance * MM:.1f} mm and"
+        f" {np.degrees(angle):.1f}° from the goal after {len(steps)} stroke"
+    ) + "s" * (len(steps) != 1)
     style(axes, title, "x (mm)", "y (mm)")
     keys = [
         Patch(facecolor=to_rgba(GREY, 0.45), edgecolor=GREY, label="start"),

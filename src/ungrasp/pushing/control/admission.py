@@ -45,8 +45,9 @@ def _check_shape(scene: Scene, part: Object, height: float) -> None:
     section = part.section(height).geometry
     if not section.buffer(_MISFIT).covers(part.footprint.geometry):
         raise Declined(
-            f"{part.name!r} sticks out beyond its cross-section at the contact height, {mm(height)},"
-            " so the tool could catch on it. Set pusher.min_height to where it is widest"
+            f"{part.name!r} sticks out beyond its cross-section at the contact height,"
+            f" {mm(height)}, so the tool could catch on it. Set pusher.min_height to where it is"
+            " widest"
         )
     for above, radius in scene.pusher.body:
         if radius > scene.pusher.radius and height + above < part.top + _MISFIT:
@@ -60,7 +61,7 @@ def _check_shape(scene: Scene, part: Object, height: float) -> None:
         if not section.buffer(_MISFIT).covers(turned):
             raise Declined(
                 f"{part.name!r} has symmetry = {part.symmetry}, but turning it by"
-                f" {np.degrees(turn):g}° changes its outline, so the pusher could be lowered onto it"
+                f" {np.degrees(turn):g}° changes its outline, so the tip could be lowered onto it"
             )
 
 

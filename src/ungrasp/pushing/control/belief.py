@@ -51,4 +51,4 @@ class Belief:
     def _apart(self, poses: Array, other: Array) -> Array:
         shift = to_table(poses, self._centre) - to_table(other, self._centre)
         turn = self._turns * wrap(poses[..., 2] - other[2], self._period)
-        return np.sqrt(np.sum(shift**2, axis=-1) + (self._arm * turn) ** 2)
+        return np.asarray(np.hypot(np.linalg.norm(shift, axis=-1), self._arm * turn))

@@ -46,4 +46,4 @@ class Goal:
         goals = equivalent(self.part, self.pose, poses)
         shift = to_table(poses, self._centre) - to_table(goals, self._centre)
         turn = np.maximum(np.abs(poses[..., 2] - goals[..., 2]) - self._slack, 0.0)
-        return np.sqrt(np.sum(shift**2, axis=-1) + (self._arm * turn) ** 2)
+        return np.asarray(np.hypot(np.linalg.norm(shift, axis=-1), self._arm * turn))

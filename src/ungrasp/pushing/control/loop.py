@@ -14,7 +14,7 @@ from ungrasp.pushing.control.goal import Goal
 from ungrasp.pushing.control.readings import BadReading
 from ungrasp.pushing.control.search import Search
 from ungrasp.pushing.control.sensing import Look, Sensor, Unseen
-from ungrasp.pushing.engine import engines
+from ungrasp.pushing.preparation import engines
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import BadValue, Declined
 from ungrasp.world.outcome import Outcome, Step

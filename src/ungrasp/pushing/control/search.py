@@ -43,10 +43,10 @@ class Search:
     def clearance(self, pose: Array, tips: Array) -> Array:
         """Metres (...) between the part at `pose` and a tip centred at `tips` (..., 2)."""
         points = shapely.points(to_object(pose, tips))
-        return np.asarray(shapely.distance(self._part.footprint.geometry, points)) - self._radius
+        return np.asarray(shapely.distance(self._part.footprint.geometry, points) - self._radius)
 
     def ranked(self, look: Look, models: Array, longest: float) -> Iterator[tuple[Array, Array]]:
-        """Paths that are expected to help, the best first, each with the pose that it should give."""
+        """Paths that are expected to help, the best first, each with its expected end."""
         random, distance = self._random, float(self._goal.distance(look.pose))
         longest = min(longest, 2.5 * distance)
         starts = look.pose + random.normal(0, np.take(look.error, (0, 0, 1)), (len(models), 3))
@@ -85,7 +85,7 @@ class Search:
     def _judge(
         self, pose: Array, starts: Array, models: Array, candidates: Array
     ) -> tuple[Array, Array, Array]:
-        """Each candidate's path, its end under each model, and its expected distance to the goal."""
+        """Each candidate's path, its end under each model, and its mean distance to the goal."""
         site, angle, length = candidates.T
         site = (site % 1 * len(self._touches)).astype(int) % len(self._touches)
         touch, normal = self._touches[site], self._normals[site]
@@ -112,7 +112,9 @@ class Search:
             room = self._edges.room(trace[:, 2:4, :3]).reshape(count, -1).min(axis=1)
             costs[room < np.maximum(least, min(0.0, here - 0.5 * self.gap))] = np.inf
         if self._reach is not None:
-            costs[~shapely.contains_xy(self._reach, paths).all(axis=1)] = np.inf
+            costs[~shapely.contains_xy(self._reach, paths[..., 0], paths[..., 1]).all(axis=1)] = (
+                np.inf
+            )
         return np.delete(paths, 2, axis=1), ends, costs
 
 

@@ -106,8 +106,9 @@ class Sensor:
     def _align(self, poses: Array, like: Array) -> Array:
         if not self._part.shape.circle:
             return equivalent(self._part, poses, like)
-        poses, like = np.broadcast_arrays(poses, like)
-        return like + np.concatenate([(poses - like)[..., :2], wrap(poses - like)[..., 2:]], -1)
+        aligned = np.broadcast_arrays(poses, like)[0].copy()
+        aligned[..., 2] = like[..., 2] + wrap(aligned[..., 2] - like[..., 2])
+        return aligned
 
     def _read(self) -> tuple[Array, str]:
         """One reading that is new, and separate from all before it; and any sign of a fall."""

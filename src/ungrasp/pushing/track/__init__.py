@@ -21,7 +21,7 @@ _MOST_ROOTS = 8
 
 
 def build_track(shape: Shape, radius: float, looseness: float = 1.0) -> Track:
-    """The track of a pusher of `radius`. `looseness` is the tolerance, as a share of the default."""
+    """The track of a pusher of `radius`. `looseness` is the tolerance over the default one."""
     centre, root = shape.centroid, np.sqrt(looseness)
     # Facets too slight ever to matter are merged for good. Larger ones are kept under their arcs.
     loops = [

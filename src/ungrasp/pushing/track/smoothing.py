@@ -75,7 +75,9 @@ def smoothed(loop: Arcs, deviation: float, tilt: float) -> Smoothed:
         breaks = np.union1d(breaks, np.concatenate(splits))
 
 
-def _strays(loop: Arcs, fitted: Arcs, breaks: NDArray[np.intp], deviation: float) -> Array:
+def _strays(
+    loop: Arcs, fitted: Arcs, breaks: NDArray[np.intp], deviation: float
+) -> NDArray[np.bool_]:
     """Whether each fitted arc is too far from the run of the loop that it stands for."""
     covering = fitted.take(np.repeat(np.arange(len(breaks) - 1), np.diff(breaks)))
     with np.errstate(all="ignore"):  # a run that closes on itself has no chord

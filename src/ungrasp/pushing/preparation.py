@@ -1,0 +1,71 @@
+"""Making a scene's objects ready for the kernel, once."""
+
+from collections.abc import Hashable
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from ungrasp.mechanics.support import friction_length, support_of
+from ungrasp.pushing.engine import Engine
+from ungrasp.pushing.exact import ExactEngine
+from ungrasp.pushing.track import build_track
+from ungrasp.world.errors import BadValue, InvalidInput
+from ungrasp.world.objects import Object
+from ungrasp.world.scene import Scene
+from ungrasp.world.values import Number
+
+LimitSurface: TypeAlias = Literal["ellipsoid", "exact"]
+
+TOLERANCE = 2e-4
+"""The default accuracy: 0.2 mm, and with it 0.2°, over a push of 100 mm."""
+
+_MOST_KEPT = 64
+
+
+def engines(
+    scene: Scene,
+    height: float | None = None,
+    tolerance: float = TOLERANCE,
+    limit_surface: LimitSurface = "ellipsoid",
+) -> tuple[Engine, ...]:
+    """An engine for each of the scene's objects. The scene keeps them for the next call."""
+    key = (height, tolerance, limit_surface)
+    try:
+        return scene.memo[Engine][key]  # type: ignore[no-any-return]
+    except (KeyError, TypeError):
+        pass
+    except AttributeError:
+        raise BadValue("scene", scene, "must be a Scene, as from ungrasp.load_scene") from None
+    if limit_surface not in ("ellipsoid", "exact"):
+        raise BadValue("limit_surface", limit_surface, 'must be "ellipsoid" or "exact"')
+    metres = _setting("tolerance", tolerance, 1e-9, 5e-3)
+    level = scene.pusher.lowest_contact if height is None else _setting("height", height, 0, 3)
+    built = tuple(_build(scene, part, level, metres, limit_surface) for part in scene.objects)
+    if all(isinstance(each, Hashable) for each in key):
+        kept = scene.memo.get(Engine, {})
+        scene.memo[Engine] = {key: built} | (kept if len(kept) < _MOST_KEPT else {})
+    return built
+
+
+def _build(
+    scene: Scene, part: Object, height: float, tolerance: float, limit_surface: LimitSurface
+) -> Engine:
+    shape, looseness = part.section(height), tolerance / TOLERANCE
+    try:
+        track = build_track(shape, scene.pusher.radius, looseness)
+    except InvalidInput as error:
+        raise InvalidInput(f"{part.name!r}: {error}") from None
+    friction = scene.pusher_friction(part).middle
+    model = np.array([[*part.centre_of_mass[:2], friction_length(part), friction]])
+    if limit_surface == "ellipsoid":
+        return Engine(track, model, tolerance / 10)
+    feet = support_of(part).as_feet()
+    stride = 0.025 * feet.length * np.sqrt(looseness)
+    return ExactEngine(track, model, tolerance / 10, feet, stride, shape.radius_about(feet.centre))
+
+
+def _setting(name: str, value: object, low: float, high: float) -> float:
+    try:
+        return Number("m", low, high)(value)
+    except InvalidInput as error:
+        raise BadValue(name, value, str(error)) from None
