@@ -110,3 +110,16 @@ def run_task(seed, tall=False):
         robot.faults.append("ended against the part")
     close = distance < 0.0025 and angle < np.radians(2.5)
     return outcome, bool(outcome.reached and close and not robot.faults), robot.faults
+
+
+def closed_loop():
+    for name, runs, tall in (("30 mm parts", 300, False), ("Tall parts", 100, True)):
+        results = [run_task(seed, tall) for seed in range(10_000, 10_000 + runs)]
+        outcomes, successes, faults = zip(*results, strict=True)
+        strokes = [len(outcome.history) for outcome in outcomes]
+        seconds = np.median([outcome.robot_time for outcome in outcomes])
+        yield (
+            f"{name}, in MuJoCo",
+            f"{sum(successes)} of {runs} reached, {sum(map(bool, faults))} unsafe; median"
+            f" {np.median(strokes):.0f} strokes (at most {max(strokes)}) and {seconds:.1f} s",
+        )
