@@ -1,14 +1,12 @@
 import os
 import sys
-from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
 
+from benchmarks.datasets import FOLDER
 from ungrasp.cli import main
-
-DATA = Path(os.environ.get("UNGRASP_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -46,9 +44,9 @@ def write(tmp_path):
 @pytest.fixture(scope="session")
 def data():
     """The folder of measured pushes, which is not ours to ship."""
-    if not DATA.is_dir():
-        pytest.skip(f"no measured data in {DATA}; set UNGRASP_DATA")
-    return DATA
+    if not FOLDER.is_dir():
+        pytest.skip(f"no measured data in {FOLDER}; set UNGRASP_DATA")
+    return FOLDER
 
 
 def pytest_sessionfinish(session):

@@ -11,6 +11,7 @@ import trimesh
 from numpy.testing import assert_allclose, assert_array_equal
 
 import ungrasp
+from benchmarks.datasets import mit_logs, mit_scene_text
 
 TABLE = "[table]\nfriction = 0.3\n"
 BOX = '[[objects]]\nname = "box"\nbox = [0.08, 0.05]\nheight = 0.03\nmass = 0.4\n'
@@ -196,12 +197,7 @@ def test_help_loads_no_numpy():
 
 
 def test_all_the_measured_pushes_in_one_command(data, command, write):
-    folder = data / "mit_pushes"
-    scene = TABLE + "[pusher]\nradius = 0.00475\nfriction = 0.25\n"
-    for name, shape in json.loads((folder / "shapes.json").read_text())["shapes"].items():
-        scene += f'[[objects]]\nname = "{name}"\noutline = {shape["vertices_m"]}\n'
-        scene += f"height = 0.013\nmass = {shape['mass_kg']}\n"
-    report = json.loads(command("predict", write(scene), *folder.glob("*.csv"), "--json").out)
+    report = json.loads(command("predict", write(mit_scene_text()), *mit_logs(), "--json").out)
     assert all(log["log"].endswith(f"_{log['object_from_name']}.csv") for log in report["logs"])
     assert report["overall"]["measured"] == 8164
     assert report["overall"]["error_mm"]["mean"] < 4.15

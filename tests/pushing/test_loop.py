@@ -1,0 +1,214 @@
+"""`push_to_pose`: reaching goals, declining, and giving up with a reason."""
+
+import numpy as np
+import pytest
+import shapely
+
+import ungrasp
+from benchmarks.cell import run_task
+from benchmarks.parts import TEE
+from ungrasp import SimulatedRobot, push_to_pose
+from ungrasp.pushing.control.edges import Edges
+from ungrasp.world.poses import separation
+
+
+class Untouchable:
+    """A robot that fails the test if it is asked to move."""
+
+    def __init__(self, pose=(-0.1, 0, 0.2)):
+        self.pose = pose
+
+    def observe(self):
+        return {"part": self.pose}
+
+    def wait(self, seconds):
+        pass
+
+    def push(self, stroke):
+        pytest.fail("the robot was told to move")
+
+
+@pytest.mark.parametrize(("seed", "tall"), [*((seed, False) for seed in range(6)), (0, True)])
+def test_it_reaches_goals_in_mujoco_under_hidden_conditions(seed, tall):
+    outcome, truly, faults = run_task(seed, tall)
+    assert truly, (outcome, faults)
+
+
+def test_strokes_leave_nothing_to_guess(task):
+    scene = task()
+    robot, seen = SimulatedRobot(scene), []
+    outcome = push_to_pose(scene, robot, on_step=seen.append)
+    assert outcome.reached
+    assert np.all(np.less(separation(robot.poses[0], scene.object().goal), (0.002, 0.035)))
+    assert seen == list(outcome.history)
+    for step in seen:
+        stroke, part = step.stroke, scene.object().shape
+        assert (stroke.height, stroke.speed) == (0.007, 0.05)
+        assert 0.4 * 0.4 * 9.81 < stroke.max_force <= 50
+        assert stroke.travel_height - 0.005 > 0.03
+        assert (
+            not stroke.lift
+            or part.placed(step.before).distance(shapely.Point(stroke.path[0])) > 0.008
+        )
+    assert part.placed(robot.poses[0]).distance(shapely.Point(stroke.path[-1])) > 0.005
+
+
+def test_the_same_seed_gives_the_same_run(task):
+    first, second = (push_to_pose(task(), SimulatedRobot(task()), seed=3) for _ in range(2))
+    assert first.as_dict() == second.as_dict()
+
+
+def test_a_part_at_its_goal_is_left_alone(task):
+    assert push_to_pose(task(), Untouchable((0.1, 0.05, np.pi / 2 + 4 * np.pi))).history == ()
+
+
+@pytest.mark.parametrize(
+    ("part", "pose"),
+    [({"symmetry": 2}, (0.1, 0.05, -np.pi / 2)), ({"box": None, "disc": 0.04}, (0.1, 0.05, 0.3))],
+)
+def test_angles_that_count_the_same_are_not_corrected(task, part, pose):
+    assert push_to_pose(task(part), Untouchable(pose)).reached
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        {"box": None, "disc": 0.04},
+        {"box": (0.02, 0.012), "height": 0.01, "mass": 0.01},
+        {"box": (0.3, 0.2)},
+        {"at": (0.1, 0.05)},
+        {"box": None, "outline": TEE, "com": (0.005, -0.01)},
+    ],
+)
+def test_it_moves_all_sorts_of_part(task, part):
+    scene = task(part)
+    robot = SimulatedRobot(scene, seed=1)
+    assert push_to_pose(scene, robot).reached
+    assert np.hypot(*(robot.poses[0] - scene.object().goal)[:2]) < 0.0025
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_it_keeps_the_part_on_a_narrow_table(task, seed):
+    bounds = (-0.2, -0.07, 0.2, 0.11)
+    scene = task(table={"friction": 0.3, "bounds": bounds})
+    outcome = push_to_pose(scene, SimulatedRobot(scene, seed=seed), seed=seed)
+    assert outcome.reached
+    assert (
+        Edges(scene.object(), bounds).room(np.array([s.after for s in outcome.history])).min() > 0
+    )
+
+
+def test_it_stays_within_reach(task):
+    scene = task(pusher={"reach": {"box": (0.36, 0.24), "at": (0, 0.02)}})
+    outcome = push_to_pose(scene, SimulatedRobot(scene))
+    assert outcome.reached
+    points = np.concatenate([step.stroke.path for step in outcome.history])
+    assert np.all(np.abs(points - (0, 0.02)) <= (0.18, 0.12))
+
+
+OTHER = {"name": "other", "disc": 0.02, "height": 0.03, "mass": 0.1}
+
+
+@pytest.mark.parametrize(
+    ("part", "tables", "words"),
+    [
+        (
+            {"box": (0.02, 0.02), "height": 0.3},
+            {"pusher": {"min_height": 0.05}},
+            "safe from tipping",
+        ),
+        ({"height": 0.002}, {}, "reaches no lower"),
+        ({"mass": 40}, {}, "max_force"),
+        ({"goal": (0.37, 0, 0)}, {}, "inside the table's edge"),
+        ({"base": {"box": (0.1, 0.1)}}, {}, "sticks out"),
+        ({"symmetry": 4}, {}, "changes its outline"),
+        ({}, {"task": {"tolerance": (1e-4, 0.035)}}, "cannot resolve"),
+        ({}, {"pusher": {"can_lift": False}}, "can_lift"),
+        ({}, {"pusher": {"body": [(0.01, 0.04)]}}, "longer tip"),
+        ({}, {"pusher": {"reach": {"disc": 0.05, "at": (-0.2, 0)}}}, "outside pusher.reach"),
+        ({}, {"pusher": {"reach": {"disc": 0.05, "at": (0.1, 0)}}}, "no stroke within reach"),
+        ({}, {"obstacles": [{"disc": 0.01, "at": (0.3, 0.3), "height": 0.1}]}, "obstacles"),
+    ],
+)
+def test_it_declines_before_moving(task, part, tables, words):
+    with pytest.raises(ungrasp.Declined, match=words):
+        push_to_pose(task(part, **tables), Untouchable())
+
+
+def test_it_declines_several_objects_and_a_part_over_the_edge(task):
+    with pytest.raises(ungrasp.Declined, match="several objects"):
+        push_to_pose(task().replace(objects=[task().object(), OTHER]), Untouchable())
+    with pytest.raises(ungrasp.Declined, match=r"beyond table\.bounds"):
+        push_to_pose(task(), Untouchable((-100.0, 0, 0.2)))  # in millimetres
+
+
+def test_it_needs_bounds_a_goal_and_a_robot(task):
+    with pytest.raises(ungrasp.InvalidInput, match=r"table\.bounds"):
+        push_to_pose(task(table={"friction": 0.3}), Untouchable())
+    with pytest.raises(ungrasp.InvalidInput, match="goal"):
+        push_to_pose(task({"goal": None}), Untouchable())
+    with pytest.raises(ungrasp.InvalidInput, match="observe"):
+        push_to_pose(task(), object())
+
+
+def test_a_spent_budget_is_an_outcome(task):
+    outcome = push_to_pose(task(), SimulatedRobot(task()), max_strokes=2)
+    assert (outcome.reached, len(outcome.history)) == (False, 2)
+    assert "budget of 2" in outcome.reason
+
+
+def test_a_robot_that_stops_ends_the_task_with_its_reason(task):
+    robot = SimulatedRobot(task())
+    robot.push = lambda stroke: ungrasp.Stopped(stroke.path[0], "light curtain")
+    outcome = push_to_pose(task(), robot)
+    assert (outcome.reached, len(outcome.history)) == (False, 1)
+    assert "light curtain" in outcome.reason
+
+
+def test_a_part_that_is_put_back_each_time_ends_the_task(task):
+    class Undone(SimulatedRobot):
+        def push(self, stroke):
+            start = self.poses
+            super().push(stroke)
+            self.place(start)
+
+    outcome = push_to_pose(task(), Undone(task()))
+    assert len(outcome.history) == 1
+    assert "did not move" in outcome.reason
+
+
+def test_a_goal_that_cannot_be_approached_ends_the_task(task):
+    # A frictionless tip cannot turn a round part, though the scene says that it has friction.
+    scene = task({"box": None, "outline": shapely.Point(0, 0).buffer(0.04, 64).exterior.coords[:]})
+    truth = scene.replace(pusher={"friction": 0})
+    outcome = push_to_pose(scene, SimulatedRobot(truth, exact=True))
+    assert not outcome.reached
+    assert len(outcome.history) < 40
+
+
+def test_strokes_that_the_robot_cannot_execute_are_replaced(task):
+    robot = SimulatedRobot(task())
+    robot.can_execute = lambda stroke: int(stroke.path[0, 0] * 1e5) % 2 == 0
+    outcome = push_to_pose(task(), robot)
+    assert outcome.reached
+    assert all(robot.can_execute(step.stroke) for step in outcome.history)
+    robot = Untouchable()
+    robot.can_execute = lambda stroke: False
+    with pytest.raises(ungrasp.Declined, match="cannot execute"):
+        push_to_pose(task(), robot)
+
+
+@pytest.mark.parametrize("method", ["observe", "push"])
+@pytest.mark.parametrize("error", [ConnectionError, ungrasp.Declined, ungrasp.InvalidInput])
+def test_the_robots_own_exceptions_pass_through(task, method, error):
+    robot = SimulatedRobot(task())
+    working = getattr(robot, method)
+
+    def failing(*arguments):
+        if robot.now() > 3:
+            raise error("from the driver")
+        return working(*arguments)
+
+    setattr(robot, method, failing)
+    with pytest.raises(error, match="from the driver"):
+        push_to_pose(task(), robot)
