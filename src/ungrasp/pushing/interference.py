@@ -39,11 +39,13 @@ def refuse_interference(
         scene.memo[_Watch] = _Watch(scene)
     count, objects = len(rows.paths), len(ready)
     poses, moves = rows.poses.reshape(count, objects, 3), moves.reshape(count, objects)
+    watch = scene.memo[_Watch]
+    suspects = np.flatnonzero(watch.near_walls(rows.paths) | (moves.any(axis=1) & (objects > 1)))
     size = _PAIRS // max(objects, rows.paths.shape[1]) + 1
-    for low in range(0, count, size):
-        chunk = slice(low, low + size)
-        if found := scene.memo[_Watch].first(ready, poses[chunk], rows.paths[chunk], moves[chunk]):
-            raise Blocked(low + found[0], found[1])
+    for low in range(0, len(suspects), size):
+        chunk = suspects[low : low + size]
+        if found := watch.first(ready, poses[chunk], rows.paths[chunk], moves[chunk]):
+            raise Blocked(int(chunk[found[0]]), found[1])
 
 
 class _Watch:
@@ -53,12 +55,23 @@ class _Watch:
         self.names = [repr(part.name) for part in scene.objects]
         self.radius = scene.pusher.radius
         self.walls = shapely.union_all([each.shape.geometry for each in scene.obstacles])
+        self.boxes = np.reshape([each.shape.geometry.bounds for each in scene.obstacles], (-1, 4))
         prints = [part.footprint for part in scene.objects]
         self.cores = [Shape(p.geometry.buffer(-TOUCHING, join_style="mitre")) for p in prints]
         self.centres = np.array([part.centre_of_mass[:2] for part in scene.objects])
         self.extents = np.array(
             [p.radius_about(c) for p, c in zip(prints, self.centres, strict=True)]
         )
+
+    def near_walls(self, paths: Array) -> NDArray[np.bool_]:
+        """Whether an obstacle is within a part's length of each path. Most rows end here."""
+        reach = 2 * self.extents.max() + self.radius
+        x, y = np.ascontiguousarray(paths.T)
+        left, right, low, high = x.min(axis=0), x.max(axis=0), y.min(axis=0), y.max(axis=0)
+        near = np.zeros(len(paths), dtype=bool)
+        for x0, y0, x1, y1 in self.boxes + reach * np.array([-1, -1, 1, 1]):
+            near |= (left < x1) & (right > x0) & (low < y1) & (high > y0)
+        return near
 
     def first(
         self, ready: tuple[Engine, ...], poses: Array, paths: Array, moves: NDArray[np.bool_]
