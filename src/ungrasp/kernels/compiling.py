@@ -15,17 +15,18 @@ from ungrasp.laws import contact
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # Fused multiply-adds, but no other licence: a NaN in a trial step must still fail its check.
-_ARITHMETIC: dict[str, Any] = {"fastmath": {"contract"}, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {"fastmath": {"contract"}, "error_model": "numpy"}
+_OPTIONS["no_cfunc_wrapper"] = True  # which nothing calls, and is slow to compile
 
 
 def inlined(function: _Function) -> _Function:
     """Let kernels call `function`, at no cost. It allocates nothing, so it counts no references."""
-    return register_jitable(forceinline=True, _nrt=False, **_ARITHMETIC)(function)
+    return register_jitable(forceinline=True, _nrt=False, **_OPTIONS)(function)
 
 
 def separate(function: _Function) -> _Function:
     """Like `inlined`, for a large function, which is compiled once however often it is called."""
-    return register_jitable(_nrt=False, **_ARITHMETIC)(function)
+    return register_jitable(_nrt=False, **_OPTIONS)(function)
 
 
 for _law in vars(contact).values():
@@ -33,7 +34,7 @@ for _law in vars(contact).values():
         inlined(_law)
 
 
-def sources_digest() -> str:
+def sources_digest() -> int:
     """A hash of the laws and the kernels.
 
     Numba's cache watches only the entry point's own file, but its key includes the entry
@@ -41,7 +42,7 @@ def sources_digest() -> str:
     """
     package = Path(__file__).parents[1]
     files = sorted([*package.glob("laws/*.py"), *package.glob("kernels/*.py")])
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+    return int.from_bytes(hashlib.sha256(b"".join(map(Path.read_bytes, files))).digest()[:7])
 
 
 class _Announcer(event.Listener):
@@ -63,5 +64,5 @@ class _Announcer(event.Listener):
 def compile_entry(function: _Function, signature: Any, what: str) -> _Function:
     """Compile a function that Python calls, or load it from the cache. It releases the GIL."""
     with event.install_listener("numba:compile", _Announcer(what)):
-        jit = numba.njit(signature, cache=True, nogil=True, **_ARITHMETIC)
+        jit = numba.njit(signature, cache=True, nogil=True, **_OPTIONS)
         return cast(_Function, jit(function))

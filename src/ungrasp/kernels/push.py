@@ -33,9 +33,9 @@ def _settle(
         if lanes.left[i] <= 0.0:
             row, point = lanes.row[i], lanes.point[i]
             last = point + 1 == batch.paths.shape[1]
-            if last or len(batch.trace):
+            if last or len(batch.trace) > 0:
                 x, y, theta = pose_at_point(lanes, i, track, batch)
-                if len(batch.trace):
+                if len(batch.trace) > 0:
                     batch.trace[row, point, 0], batch.trace[row, point, 1] = x, y
                     batch.trace[row, point, 2] = theta
                     trace_motion(lanes, i, place, track, batch)
@@ -64,7 +64,7 @@ def _run(lanes: Records, words: Any, track: Track, batch: Batch, tolerance: floa
     """Push every row. `words` is the lanes' memory, as integers. Returns all status bits seen."""
     rows = len(batch.ends)
     count, waiting, seen = 0, 0, 0
-    while count or waiting < rows:
+    while count > 0 or waiting < rows:
         i = 0
         while i < count or (count < WIDTH and waiting < rows):
             if i == count:
@@ -94,7 +94,7 @@ def _run(lanes: Records, words: Any, track: Track, batch: Batch, tolerance: floa
     return seen
 
 
-def _build(digest: str) -> Callable[..., int]:
+def _build(digest: int) -> Callable[..., int]:
     def push(
         pieces: Records,
         nodes: Records,
@@ -109,7 +109,7 @@ def _build(digest: str) -> Callable[..., int]:
         status: Any,
         trace: Any,
     ) -> int:
-        if not digest:  # see `compiling.sources_digest`
+        if digest < 0:  # see `compiling.sources_digest`
             return 0
         block = np.empty(1, LANES)
         track = Track(pieces, nodes, radius, origin_x, origin_y)
