@@ -67,6 +67,20 @@ def test_far_positions_unwrapped_angles_and_a_wild_reading_are_fine(unwrapped, l
     assert_array_equal(load(HEADER, rows).ends, rows[:, 7:])
 
 
+@pytest.mark.parametrize(("start", "end"), [(6.2, -0.3), (0.1, 6.7), (25.2, 0.3)])
+def test_a_short_log_may_count_whole_turns_differently_at_each_end(start, end, load):
+    log = load(HEADER, [f"0,0,{start},-0.06,0.01,0,0.01,0.04,0,{end}"])
+    assert (log.poses[0, 2], log.ends[0, 2]) == (start, end)
+
+
+@pytest.mark.parametrize(("column", "wild"), [(4, -2.5), (8, 5.0), (9, 40.0)])
+def test_one_wild_value_is_no_unit_even_where_no_other_row_changes(column, wild, load):
+    rows = np.tile([0, 0, 0, -0.06, 0, 0, 0, 0.045, 0, 0], (10, 1))
+    rows[7, column] = wild
+    log = load(HEADER, rows)
+    assert_array_equal(np.hstack([log.poses, log.paths.reshape(-1, 4), log.ends]), rows)
+
+
 @pytest.mark.parametrize("count", [1, 40])
 @pytest.mark.parametrize(
     ("columns", "factor", "words"),

@@ -128,10 +128,15 @@ def _wrong_unit(table: Columns, row: np.integer, name: str, sign: str, unit: str
     )
 
 
+def _widespread(odd: NDArray[np.bool_], changes: Array, one_in: int) -> bool:
+    """Whether the odd rows are `one_in` of those that change, and more than a few wild readings."""
+    logged = changes[~np.isnan(changes)]
+    return bool(one_in * odd.sum() >= np.count_nonzero(logged) and 10 * odd.sum() > len(logged))
+
+
 def _too_long(lengths: Array, longest: float) -> np.intp | None:
     """The first row that is longer than `longest`, or than is usual if half of all are."""
-    long = lengths > _USUAL_MOVE
-    if long.any() and 2 * long.sum() >= (lengths > 0).sum():
+    if _widespread(long := lengths > _USUAL_MOVE, lengths, 2):
         return np.argmax(long)
     return np.argmax(lengths > longest) if (lengths > longest).any() else None
 
@@ -144,7 +149,8 @@ def _judge_strokes(table: Columns, points: Array, counts: Indices) -> Array:
     for axis, (start, end) in enumerate([STROKE[::2], STROKE[1::2]]):
         for names, rows in [((end, start), straight), (("path",), ~straight)]:
             bare = [name for name in names if name not in table.scales]
-            if bare and (row := _too_long(spans[:, axis] * rows, _LONGEST_STROKE)) is not None:
+            own = np.where(rows, spans[:, axis], np.nan)
+            if bare and (row := _too_long(own, _LONGEST_STROKE)) is not None:
                 sign = f"the stroke spans {spans[row, axis]:.4g} m"
                 raise _wrong_unit(table, row, bare[0], sign, "mm")
     travelled = np.cumsum(np.hypot(*np.diff(points, axis=0, prepend=points[:1]).T))
@@ -165,10 +171,12 @@ def _judge_turns(table: Columns, turns: Array, travel: Array) -> None:
     """Refuse angles if a fifth of the rows turn by more than their stroke and a wrap explain."""
     bare = [name for name in (END[2], START[2]) if name not in table.scales]
     large: NDArray[np.bool_] = np.abs(turns) > np.maximum(2 * np.pi + 0.1, travel / _TIGHTEST_TURN)
-    if not bare or not large.any() or 5 * large.sum() < (np.abs(turns) > 0).sum():
+    if not bare or not _widespread(large, turns, 5):
         return
-    # Radians that count whole turns differently leave small remainders; degrees leave any.
-    if large.sum() < 10 or np.mean(np.abs(wrap(turns[large])) < 1.0) < 0.8:
+    # Radians that count whole turns differently leave small remainders; degrees leave any. A few
+    # rows may do so by chance, so they also need a column that stays within one turn.
+    wrapped = (np.nanmax(np.abs(table.numbers(START[2], END[2])), axis=0) <= 2 * np.pi).any()
+    if (large.sum() < 10 and not wrapped) or np.mean(np.abs(wrap(turns[large])) < 1.0) < 0.8:
         row = np.argmax(large)
         raise _wrong_unit(table, row, bare[0], f"the object turns by {turns[row]:.4g} rad", "deg")
 
