@@ -52,6 +52,12 @@ def test_a_long_path_alone_with_its_unit(load):
     assert not log.measured.any()
 
 
+@pytest.mark.parametrize("nothing", ["", "[]", "NA", "nan", "None", "null"])
+def test_a_row_with_no_path_is_straight(nothing, load):
+    log = load(START + ",path", [f"{ROW},{nothing}"])
+    assert_array_equal(log.paths, [[[0.04, 0.2], [0.09, 0.21]]])
+
+
 def test_stated_units_give_the_same_log(load):
     rows = pushes()
     header = ",".join(f"{n} (deg)" if "theta" in n else f"{n} [mm]" for n in HEADER.split(","))

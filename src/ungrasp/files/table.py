@@ -151,9 +151,12 @@ def _find_header(top: list[str], wanted: Mapping[str, Column]) -> tuple[str, int
 
 def _headings(header: list[str], wanted: Mapping[str, Column], line: int) -> dict[str, _Heading]:
     headings: dict[str, _Heading] = {}
+    exact = {cell.strip() for cell in header}
     for position, cell in enumerate(header):
         if known := _recognise(cell, wanted):
             name, unit = known
+            if name in exact and cell.strip() != name:
+                continue  # Beside theta1 itself, theta1_deg is just another column.
             if name in headings:
                 raise _mistake(line, name, cell, "appears twice. Remove or rename one")
             try:
@@ -226,12 +229,10 @@ class _Converter:
         cells = list(zip(*rows, strict=True))
         self.lines.append(np.array(lines))
         for name, heading in self.headings.items():
-            column = cells[heading.position]
-            if self.wanted[name].text:
-                values = np.array([sys.intern(cell.strip()) for cell in column], dtype=object)
-            else:
-                values = self._numbers(name, lines, column)
-            self.blocks[name].append(values)
+            column, is_text = cells[heading.position], self.wanted[name].text
+            self.blocks[name].append(
+                self._texts(name, column) if is_text else self._numbers(name, lines, column)
+            )
 
     def finish(self) -> Columns:
         if not self.lines:
@@ -270,6 +271,13 @@ class _Converter:
     def _scale(self, name: str) -> float:
         unit = self.headings[name].unit
         return units.factor(unit, self.wanted[name].unit or "") if unit else 1.0
+
+    def _texts(self, name: str, cells: Sequence[str]) -> NDArray[np.object_]:
+        """Text with a unit spells numbers, and may be missing as they are. A name may be "NA"."""
+        texts = [sys.intern(cell.strip()) for cell in cells]
+        if self.wanted[name].unit:
+            texts = ["" if text.lower() in _EMPTY else text for text in texts]
+        return np.array(texts, dtype=object)
 
     def _numbers(self, name: str, lines: Sequence[int], cells: Sequence[str]) -> Array:
         joined = "".join(cells)
