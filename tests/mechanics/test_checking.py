@@ -55,6 +55,11 @@ def test_it_jams_if_the_lowest_friction_does_and_is_undecided_if_only_the_highes
     assert answer.tips_back_below == 0
 
 
+def test_no_height_is_safe_on_the_very_edge_of_a_jam():
+    answer = ungrasp.check(scene(1.0), direction=0, pitch=np.pi / 4)
+    assert (answer.verdict, answer.safe_height) == ("jams", 0)
+
+
 def test_a_steep_upward_force_tips_it_from_the_table_up():
     answer = ungrasp.check(scene(), direction=0, height=0, pitch=-1.4)
     assert (answer.verdict, answer.slides_below, answer.tips_above) == ("tips", 0, 0)

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ungrasp.mechanics.forces import jams
 from ungrasp.mechanics.inputs import checked, single
 from ungrasp.mechanics.quasi_static import speed_limit
 from ungrasp.mechanics.rays import hull_edges, least_reach
@@ -40,7 +41,7 @@ def safe_height(
     share = friction * float(np.tan(single(pitch=pitch)))
     spread = part.com_spread * abs(1 - share)
     reach = least_reach(part, directions, _cone(scene, part), spread, -share * behind)
-    return reach * (share < 1) / (friction * scene.task.safety_factor)
+    return reach * ~jams(friction, pitch) / (friction * scene.task.safety_factor)
 
 
 def least_safe_height(scene: Scene, part: Object) -> float:
