@@ -3,6 +3,7 @@
 import math
 import textwrap
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ from ungrasp.mechanics.declining import mm
 from ungrasp.mechanics.forces import lift_force
 from ungrasp.mechanics.rays import distance_ahead
 from ungrasp.mechanics.report import Check
-from ungrasp.mechanics.safety import safe_speed
+from ungrasp.mechanics.safety import safe_height, safe_speed
 from ungrasp.mechanics.tilt import tilt_test_limit
 from ungrasp.mechanics.toppling import topple_angle, try_topple
 from ungrasp.world.surfaces import SURFACES
@@ -43,7 +44,7 @@ def headline(check: Check) -> str:
     push = f"pushed at a height of {mm(check.height)}"
     if check.pitch:
         push += f", pitched {_degrees(abs(check.pitch))} {'down' if check.pitch > 0 else 'up'}"
-    way = _degrees(check.direction)
+    way = _degrees(math.fmod(check.direction, math.tau))
     if check.directions is None:
         return f"{check.part.name!r} {said} when {push}, towards {way}."
     where = _share(check.directions.verdict == check.verdict)
@@ -52,7 +53,8 @@ def headline(check: Check) -> str:
 
 def advise(check: Check) -> list[str]:
     """What to do next, a step an item, the most pressing first."""
-    return [*check.objections, *_height(check), *_toppling(check), *_measuring(check)]
+    steps = (_aim(check), check.objections, _height(check), _toppling(check), _measuring(check))
+    return list(chain(*steps))
 
 
 def _figures(check: Check) -> Iterator[tuple[str, str, str]]:
@@ -74,6 +76,20 @@ def _figures(check: Check) -> Iterator[tuple[str, str, str]]:
     else:
         span = f"{most} N" if least == most else f"{least} to {most} N"
     yield "force to push", span, f"against {weight} N to lift"
+
+
+def _aim(check: Check) -> Iterator[str]:
+    """What is amiss with the force that was asked about, and not with the part."""
+    scene, rows = check.scene, check.directions or check
+    if abs(check.direction) > math.tau + 0.01:
+        yield (
+            f"The direction, {check.direction:g} rad, is more than a whole turn. For degrees,"
+            f' write --direction "{check.direction:g} deg".'
+        )
+    if check.pitch < 0 and check.safe_height < max(check.height, scene.pusher.lowest_contact):
+        level = float(np.min(safe_height(scene, check.part, rows.direction)))
+        if level > check.safe_height:
+            yield f"Pushing upward helps it tip. A level push is safe up to {mm(level, down=True)}."
 
 
 def _height(check: Check) -> Iterator[str]:
