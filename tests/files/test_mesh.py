@@ -42,6 +42,17 @@ def test_every_format_gives_the_same_object(name, tmp_path, write):
     assert part == Object(name="part", mass=1, mesh=load_mesh(tmp_path / name), mesh_unit="mm")
 
 
+def test_concave_faces_of_many_sides_keep_their_notch(write):
+    ring = [(-50, 0), (50, 0), (50, 100), (40, 100), (40, 10), (-40, 10), (-40, 100), (-50, 100)]
+    lines = [f"v {x} {y} {z}" for z in (0, 30) for x, y in ring]
+    lines += ["f 8 7 6 5 4 3 2 1", "f 9 10 11 12 13 14 15 16"]
+    lines += [f"f {i + 1} {(i + 1) % 8 + 1} {(i + 1) % 8 + 9} {i + 9}" for i in range(8)]
+    write("\n".join(lines), "u.obj")
+    part = load_scene(write(SCENE.format("u.obj") + MM)).object()
+    for shape in (part.footprint, part.base_shape, part.section(0.01)):
+        assert shape.area == pytest.approx(2800e-6)
+
+
 def test_meshes_load_without_the_libraries_that_trimesh_leaves_optional(tmp_path, write):
     for name, content in FILES.items():
         (tmp_path / name).write_bytes(content)

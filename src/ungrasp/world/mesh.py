@@ -112,7 +112,13 @@ class Mesh:
         faces = went[self._skin.faces]
         a, b, c = points[faces.T]
         # With every triangle anticlockwise, the edges cancel except where the surface folds.
-        faces = np.where(cross(b - a, c - a)[:, None] < 0, faces[:, ::-1], faces)
+        down = cross(b - a, c - a) < 0
+        if self._skin.closed:
+            # A concave face that was split as a fan has triangles over its notch, facing both
+            # ways. They cancel if turned together, and on top and below it is known which way.
+            low, high = self._spans
+            down = (down | (high < low.min() + _STRAIGHT)) & (low < high.max() - _STRAIGHT)
+        faces = np.where(down[:, None], faces[:, ::-1], faces)
         folds, counts = unmatched(edges_of(faces))
         try:
             return _tidy(_enclosed(points[folds], counts))
