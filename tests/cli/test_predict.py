@@ -146,6 +146,12 @@ def test_each_rows_height_cuts_a_mesh(predict, tmp_path):
     assert re.search(r"row 4.*height of 0\.05 m", err)
 
 
+def test_a_mesh_under_the_lowest_contact_is_predicted_as_a_box_is(predict, tmp_path):
+    trimesh.creation.box([0.08, 0.08, 0.004]).export(tmp_path / "sheet.stl")
+    scene = '[[objects]]\nname = "sheet"\nmesh = "sheet.stl"\nmass = 1\n'
+    assert_allclose(poses(predict(scene, f"{HEADER}\n{PUSH}", "--json")), [BOX_END], atol=1e-5)
+
+
 @pytest.mark.parametrize("name", ["=1+1", " @A1", "-[red]$x^$[/]"])
 def test_a_name_stays_text(name, predict, tmp_path):
     files = "--output", tmp_path / "new" / "out.csv", "--plot", tmp_path / "plot.svg"

@@ -105,9 +105,9 @@ def _by_height(scene: Scene, log: Log, rows: Indices) -> list[tuple[float | None
     """The rows, grouped by the height of contact where that changes what the pusher meets."""
     if scene.object().mesh is None:
         return [(None, rows)]
-    heights = np.nan_to_num(
-        log.heights[rows].round(_HEIGHT_DECIMALS), nan=scene.pusher.lowest_contact
-    )
+    logged = log.heights[rows].round(_HEIGHT_DECIMALS)
+    # A sheet thinner than the tool's lowest contact was still pushed, so it is met at its top.
+    heights = np.nan_to_num(logged, nan=min(scene.pusher.lowest_contact, scene.object().top))
     return [(height, rows[heights == height]) for height in dict.fromkeys(heights.tolist())]
 
 
