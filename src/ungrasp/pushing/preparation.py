@@ -39,7 +39,7 @@ def engines(
     if limit_surface not in ("ellipsoid", "exact"):
         raise BadValue("limit_surface", limit_surface, 'must be "ellipsoid" or "exact"')
     metres = _setting("tolerance", tolerance, 1e-9, 5e-3)
-    level = scene.pusher.lowest_contact if height is None else _setting("height", height, 0, 3)
+    level = None if height is None else _setting("height", height, 0, 3)
     built = tuple(_build(scene, part, level, metres, limit_surface) for part in scene.objects)
     if all(isinstance(each, Hashable) for each in key):
         kept = scene.memo.get(Engine, {})
@@ -48,8 +48,10 @@ def engines(
 
 
 def _build(
-    scene: Scene, part: Object, height: float, tolerance: float, limit_surface: LimitSurface
+    scene: Scene, part: Object, height: float | None, tolerance: float, limit_surface: LimitSurface
 ) -> Engine:
+    if height is None:  # a sheet that is thinner than the lowest contact is met at its top
+        height = min(scene.pusher.lowest_contact, part.top)
     shape, looseness = part.section(height), tolerance / TOLERANCE
     try:
         track = build_track(shape, scene.pusher.radius, looseness)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from decimal import Decimal
 from functools import cache, lru_cache
 from typing import Any
@@ -67,15 +68,14 @@ def factor(unit: str, si: str) -> float:
     if unit in COMMON.get(si, ()):
         return COMMON[si][unit]
 
-    import pint
+    if _UNIT.fullmatch(unit):
+        import pint
 
-    try:
-        if _UNIT.fullmatch(unit):  # With no mega- defined, letter case tells no two units apart.
+        with suppress(pint.PintError, ValueError):
+            # With no mega- defined, letter case tells no two units apart.
             ratio = float(_registry().convert(1.0, unit.lower(), si))
             decimal = f"{ratio:.15g}"  # An inch is 0.0254 m exactly; a degree has no such form.
             return float(decimal) if len(decimal) < 16 else ratio
-    except (pint.PintError, ValueError):
-        pass
     allowed = f"use one such as {_EXAMPLES[si]}" if si else "this is a plain number"
     raise InvalidInput(f"the unit {unit!r} does not fit here: {allowed}")
 
