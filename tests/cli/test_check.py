@@ -161,3 +161,16 @@ def test_it_loads_only_what_it_needs(write, tmp_path, arguments, unwanted):
     loaded = {line.split("|")[-1].strip() for line in ran.stderr.splitlines()}
     assert "typer" in loaded
     assert not loaded & unwanted
+
+
+@pytest.mark.parametrize("aim", [[], ["--direction", "0", "--pitch", "-0.2"]])
+@pytest.mark.parametrize(("friction", "slides_below"), [("0", None), ("[0, 0.4]", 0.1)])
+def test_with_no_friction_heights_are_infinite(command, write, aim, friction, slides_below):
+    part = 'name = "a"\nbox = [0.08, 0.08]\nheight = 0.3\nmass = 1\nmay_topple = true'
+    scene = write(f"[table]\nfriction = {friction}\n[[objects]]\n{part}")
+    report = json.loads(command("check", scene, *aim, "--json").out)
+    assert (report["verdict"], report["tips_above"]) == ("slides", None)
+    assert report["slides_below"] == pytest.approx(slides_below, abs=0.01)
+    ran = command("check", scene, *aim, "--plot", scene.with_suffix(".png"))
+    assert ran.status == 0
+    assert "inf" not in ran.out.replace(str(scene.parent), "")

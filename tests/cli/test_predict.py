@@ -143,7 +143,7 @@ def test_each_rows_height_cuts_a_mesh(predict, tmp_path):
     assert_allclose(poses(predict(scene, log, "--json")), [LID_END, BOX_END], atol=1e-5)
     status, _, err = predict(scene, log + f"{PUSH},0.05")
     assert status == 2
-    assert re.search(r"row 4.*height of 0\.05 m", err)
+    assert re.search(r"row 4: height = 0\.05: passes over", err)
 
 
 def test_a_mesh_under_the_lowest_contact_is_predicted_as_a_box_is(predict, tmp_path):

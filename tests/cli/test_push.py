@@ -1,4 +1,5 @@
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -50,3 +51,15 @@ def test_refusals_have_their_own_status(command, write, old, new, status, words)
     assert ran.status == status
     assert words in ran.err
     assert not Path("push.png").exists()
+
+
+def test_a_robot_of_ones_own(command, write, monkeypatch):
+    monkeypatch.setattr("sys.path", sys.path.copy())
+    write("import ungrasp\nconnect = lambda scene: ungrasp.SimulatedRobot(scene)", "my_cell.py")
+    ran = command("push", write(DEMO), "--robot", "my_cell:connect", "--plot", "scene.toml/a.png")
+    assert ran.status == 0
+    assert "simulated" not in ran.out
+    assert "No picture was saved" in ran.err
+    for name in ("arm", "no_such_module:connect", "my_cell:nothing"):
+        ran = command("push", "scene.toml", "--robot", name)
+        assert (ran.status, "--robot" in ran.err) == (2, True)

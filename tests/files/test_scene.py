@@ -203,7 +203,7 @@ MISTAKES = [
     (MASS, "mass = 400 g", "not valid TOML|line 9"),
     ("[[objects]]", "[objects]", "objects = |double brackets"),
     (TABLE, "", "table.friction: is required|plywood"),
-    (TABLE, "friction = 0", "table.friction = 0|from 0.001 to 10"),
+    (TABLE, "friction = -0.1", "table.friction = -0.1|from 0 to 10"),
     (TABLE, "friction = [0.4, 0.2]", "table.friction = [0.4, 0.2]|write [0.2, 0.4]"),
     (TABLE, 'friction = "plywood"', "table.friction = 'plywood'|table.surface"),
     (TABLE, 'surface = "oak"', "table.surface = 'oak'|abs, delrin, plywood, polyurethane"),

@@ -62,7 +62,7 @@ def test_a_bad_value_is_refused_by_name(name, bad):
     ("call", "words"),
     [
         (lambda: m.push_force([1, -2], 0.3), r"mass\[1\] = -2.0: must be above 0"),
-        (lambda: m.critical_height(0.04, 0), "friction = 0.0: must be above 0"),
+        (lambda: m.critical_height(0.04, -1), "friction = -1.0: must be 0 or more"),
         (lambda: m.critical_height(0.04, 0.3, pitch=30), "pitch = 30.0: must be in radians"),
         (lambda: m.friction_from_tilt(14), "angle = 14.0: must be in radians"),
         (lambda: m.push_force([1, 2], [0.1, 0.2, 0.3]), r"mass \(2,\), friction \(3,\)"),

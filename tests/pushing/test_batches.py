@@ -88,7 +88,7 @@ def test_bad_arrays_are_named(call, poses, paths, words):
 
 @pytest.mark.parametrize(
     "option",
-    [{"tolerance": 0}, {"height": 7}, {"height": [1]}, {"workers": 0}, {"limit_surface": "cube"}],
+    [{"tolerance": 0}, {"height": 0.2}, {"height": [1]}, {"workers": 0}, {"limit_surface": "cube"}],
 )
 def test_bad_options_are_named(option):
     with pytest.raises(ungrasp.InvalidInput, match=next(iter(option))):

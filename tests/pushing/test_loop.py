@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import shapely
+import trimesh
 
 import ungrasp
 from benchmarks.cell import run_task
@@ -121,6 +122,7 @@ OTHER = {"name": "other", "disc": 0.02, "height": 0.03, "mass": 0.1}
         ({"mass": 40}, {}, "max_force"),
         ({"goal": (0.37, 0, 0)}, {}, "inside the table's edge"),
         ({"base": {"box": (0.1, 0.1)}}, {}, "sticks out"),
+        ({"table_friction": (0, 0.3)}, {}, "no speed is safe"),
         ({"symmetry": 4}, {}, "changes its outline"),
         ({}, {"task": {"tolerance": (1e-4, 0.035)}}, "cannot resolve"),
         ({}, {"pusher": {"can_lift": False}}, "can_lift"),
@@ -162,7 +164,7 @@ def test_a_robot_that_stops_ends_the_task_with_its_reason(task):
     robot.push = lambda stroke: ungrasp.Stopped(stroke.path[0], "light curtain")
     outcome = push_to_pose(task(), robot)
     assert (outcome.reached, len(outcome.history)) == (False, 1)
-    assert "light curtain" in outcome.reason
+    assert outcome.reason == "light curtain"
 
 
 def test_a_part_that_is_put_back_each_time_ends_the_task(task):
@@ -212,3 +214,52 @@ def test_the_robots_own_exceptions_pass_through(task, method, error):
     setattr(robot, method, failing)
     with pytest.raises(error, match="from the driver"):
         push_to_pose(task(), robot)
+
+
+@pytest.mark.parametrize(
+    "allowed", [lambda stroke: stroke.path[:, 0].min() > -0.13, lambda stroke: stroke.length < 0.06]
+)
+def test_a_robot_that_refuses_the_obvious_strokes_is_offered_others(task, allowed):
+    robot = SimulatedRobot(task())
+    robot.can_execute = allowed
+    assert push_to_pose(task(), robot).reached
+
+
+def turned(*profile):
+    """The keys of a mesh that is turned from (radius, height) points."""
+    solid = trimesh.creation.revolve([(0, 0), *profile, (0, profile[-1][1])], sections=6)
+    return {"box": None, "height": None, "mesh": ungrasp.Mesh(solid.vertices, solid.faces)}
+
+
+@pytest.mark.parametrize(
+    ("profile", "least", "most"),
+    [
+        ([(0.05, 0), (0.04, 0.06)], 0.007, 0.007),
+        ([(0.035, 0), (0.04, 0.01), (0.04, 0.1)], 0.008, 0.01),
+        ([(0.06, 0), (0.062, 0.05)], 0.024, 0.03),
+    ],
+)
+def test_a_mesh_is_pushed_at_the_lowest_height_clear_of_its_overhangs(task, profile, least, most):
+    scene = task(turned(*profile))
+    outcome = push_to_pose(scene, SimulatedRobot(scene))
+    assert outcome.reached
+    assert least <= outcome.history[0].stroke.height <= most
+
+
+def test_a_tall_cup_that_the_tool_would_meet_at_its_rim_is_declined(task):
+    with pytest.raises(ungrasp.Declined, match="sticks out above"):
+        push_to_pose(task(turned((0.03, 0), (0.04, 0.1))), Untouchable())
+
+
+def test_a_part_that_ends_against_the_tip_is_backed_away_from(task):
+    class Clinging(SimulatedRobot):
+        def push(self, stroke):
+            super().push(stroke)
+            self.tip = stroke.path[-1]
+            if stroke.lift:
+                self.place((self.tip[0] + 0.03, self.tip[1], np.pi / 2))
+
+    robot = Clinging(task())
+    outcome = push_to_pose(task(), robot)
+    assert not outcome.history[-1].stroke.lift
+    assert task().object().shape.placed(robot.poses[0]).distance(shapely.Point(robot.tip)) > 0.007

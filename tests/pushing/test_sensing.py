@@ -73,8 +73,9 @@ def test_flips_of_a_symmetric_part_cost_nothing(task):
     assert len(outcome.history) <= len(steady.history) + 2
 
 
-def test_a_discs_angle_may_be_anything(task):
-    scene, random = task({"box": None, "disc": 0.04}), np.random.default_rng(0)
+@pytest.mark.parametrize("holes", [[], [{"disc": 0.02}]])
+def test_a_discs_angle_may_be_anything(task, holes):
+    scene, random = task({"box": None, "disc": 0.04, "holes": holes}), np.random.default_rng(0)
     robot = Filtered(scene, lambda r, _: altered(r, (0, 0, random.uniform(-3, 3))))
     assert push_to_pose(scene, robot).reached
 
@@ -135,3 +136,32 @@ def test_it_waits_on_the_wall_clock_for_a_robot_that_has_none(task, monkeypatch)
 
     assert push_to_pose(task(), Plain()).reached
     assert slept == pytest.approx([0.3] + [0.1] * 5)
+
+
+def test_a_tracker_that_is_wrong_for_half_a_second_moves_nothing(task):
+    def glitch(reading, robot):
+        if robot.strokes != 2:
+            return reading
+        robot.since = getattr(robot, "since", robot.now())
+        return altered(reading, (0.04, 0.03, 0.5) if robot.now() < robot.since + 0.7 else 0)
+
+    robot, truths = Filtered(task(), glitch), []
+    outcome = push_to_pose(task(), robot, on_step=lambda _: truths.append(robot.poses[0]))
+    assert outcome.reached
+    assert separation(outcome.history[1].after, truths[1])[0] < 0.001
+
+
+def test_an_image_frozen_near_the_goal_is_noticed(task):
+    robot = Filtered(
+        task({"pose": (0.104, 0.05, np.pi / 2)}), lambda r, _: (0.104, 0.05, np.pi / 2)
+    )
+    assert "camera is live" in push_to_pose(task(), robot).reason
+    assert robot.strokes <= 3
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(("told", "true"), [((0, 0), (3e-4, 0.005)), ((3e-4, 0.005), (1e-3, 0.02))])
+def test_a_camera_worse_than_declared_is_allowed_for(task, seed, told, true):
+    robot = SimulatedRobot(task(camera={"noise": true}), seed=seed)
+    assert push_to_pose(task(camera={"noise": told}), robot, seed=seed).reached
+    assert separation(robot.poses[0], task().object().goal)[0] < 0.0025

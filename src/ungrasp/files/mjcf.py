@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from ungrasp.files.convex import convex_pieces
 from ungrasp.laws import GRAVITY
+from ungrasp.world.arrays import Array
 from ungrasp.world.objects import Object
 from ungrasp.world.poses import cross
 from ungrasp.world.scene import Scene
@@ -44,8 +45,8 @@ def to_mjcf(scene: Scene) -> str:
         friction = (obstacle.friction or scene.pusher.friction).middle
         look = {"friction": friction, "priority": _OBSTACLE, "rgba": (0.4, 0.45, 0.5, 1)}
         _add_prism(assets, world, obstacle.shape, 0.0, obstacle.height, look)
-    for part in scene.objects:
-        _add_object(assets, world, scene, part)
+    for part, pose in zip(scene.objects, scene.start_poses(), strict=True):
+        _add_object(assets, world, scene, part, pose)
     _add_pusher(root, world, scene)
     indent(root)
     return tostring(root, encoding="unicode") + "\n"
@@ -76,8 +77,8 @@ def _add_table(world: Element, scene: Scene) -> None:
         _add(world, "geom", type="box", size=(*half, 0.02), pos=(*low + half, -0.02), **look)
 
 
-def _add_object(assets: Element, world: Element, scene: Scene, part: Object) -> None:
-    x, y, theta = part.pose or (0.0, 0.0, 0.0)
+def _add_object(assets: Element, world: Element, scene: Scene, part: Object, pose: Array) -> None:
+    x, y, theta = pose
     turn = (np.cos(theta / 2), 0, 0, np.sin(theta / 2))
     name = "world " if part.name == "world" else part.name  # MuJoCo keeps that one for itself
     body = _add(world, "body", name=name, pos=(x, y, 0), quat=turn)

@@ -64,11 +64,11 @@ def _figures(check: Check) -> Iterator[tuple[str, str, str]]:
     if check.verdict != "jams":
         if check.tips_back_below:
             yield "tips back below", mm(check.tips_back_below), "the force presses on an overhang"
-        safe = mm(check.safe_height, down=True)
+        safe = _up_to(check.safe_height, down=True)
         yield "safe up to", safe, f"at worst, over a safety factor of {factor:g}"
-        yield "slides below", mm(check.slides_below), f"at a table friction of {high:g}"
+        yield "slides below", _up_to(check.slides_below), f"at a table friction of {high:g}"
         yield "tips above", mm(check.tips_above), f"at a table friction of {low:g}"
-        sure = mm(check.topple_above) if math.isfinite(check.topple_above) else "no height"
+        sure = mm(check.topple_above)
         yield "topples above", sure, f"with a pusher friction of {grip:g} holding it down"
     least, most, weight = map(_newtons, (*check.force, float(lift_force(part.mass))))
     if math.isinf(check.force[1]):
@@ -192,6 +192,10 @@ def _share(chosen: NDArray[np.bool_]) -> str:
     if chosen.all():
         return "every direction"
     return f"{np.clip(chosen.mean(), 0.01, 0.99):.0%} of directions"
+
+
+def _up_to(height: float, down: bool = False) -> str:
+    return "any height" if math.isinf(height) else mm(height, down=down)
 
 
 def _degrees(angle: float) -> str:

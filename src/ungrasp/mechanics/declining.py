@@ -57,5 +57,7 @@ def objections(scene: Scene, part: Object, safe: float, pitch: float = 0.0) -> l
 
 def mm(metres: float, *, down: bool = False) -> str:
     """A length as a message spells it. A safe limit is rounded `down`, so that it stays safe."""
+    if np.isinf(metres):
+        return "no height"
     tenths = np.floor(metres * 1e4 + 1e-6) if down else np.rint(metres * 1e4)
     return f"{tenths / 10:,.1f}".removesuffix(".0") + " mm"

@@ -31,6 +31,7 @@ def push_force(mass: ArrayLike, friction: ArrayLike, *, pitch: ArrayLike = 0.0) 
         return np.asarray(friction * lift_force(mass) / drive)[()]
 
 
+@np.errstate(divide="ignore")
 def heaviest_pushable(
     max_force: ArrayLike, friction: ArrayLike, *, pitch: ArrayLike = 0.0
 ) -> Array:

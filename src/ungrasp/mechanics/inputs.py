@@ -24,12 +24,12 @@ _RULES = {
         _Rule("centre contact force normal points velocity", (2,)),
         _Rule("twist wrench", (3,)),
         _Rule(
-            "ahead depth friction length mass max_force radius width",
+            "ahead depth length mass max_force radius width",
             holds=lambda x: x > 0,
             allowed="must be above 0",
         ),
         _Rule(
-            "com_height distance frictions height loads max_press pad_friction press"
+            "com_height distance friction frictions height loads max_press pad_friction press"
             " pusher_friction share speed top",
             holds=lambda x: x >= 0,
             allowed="must be 0 or more",

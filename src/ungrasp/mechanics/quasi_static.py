@@ -17,7 +17,8 @@ def acceleration_limit(friction: ArrayLike, *, share: ArrayLike = 0.1) -> Array:
 def coast_distance(speed: ArrayLike, friction: ArrayLike) -> Array:
     """How far (...), in metres, a part slides on when the pusher stops dead: v² / (2 μ g)."""
     speed, friction = checked(speed=speed, friction=friction)
-    return speed * speed / (2 * friction * GRAVITY)
+    with np.errstate(divide="ignore"):
+        return np.asarray(speed * speed / np.where(speed > 0, 2 * friction * GRAVITY, 1.0))[()]
 
 
 def speed_limit(distance: ArrayLike, friction: ArrayLike) -> Array:

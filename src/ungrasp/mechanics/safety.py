@@ -41,12 +41,12 @@ def safe_height(
     share = friction * float(np.tan(single(pitch=pitch)))
     spread = part.com_spread * abs(1 - share)
     reach = least_reach(part, directions, _cone(scene, part), spread, -share * behind)
-    return reach * ~jams(friction, pitch) / (friction * scene.task.safety_factor)
+    return _safe(scene, part, reach * ~jams(friction, pitch))
 
 
 def least_safe_height(scene: Scene, part: Object) -> float:
     """The least `safe_height` over all directions: that of a push at the support's nearest edge."""
-    return _least_room(part) / (scene.table_friction(part).high * scene.task.safety_factor)
+    return float(_safe(scene, part, _least_room(part)))
 
 
 def safe_speed(
@@ -75,6 +75,13 @@ def safe_speed(
     touch = touch_speed_limit(room, part.centre_of_mass[2], friction.high, height) / 2
     coast = speed_limit(scene.task.tolerance[0] / 2, friction.low)
     return min(scene.pusher.max_speed, float(coast), float(touch) / scene.task.safety_factor)
+
+
+def _safe(scene: Scene, part: Object, reach: Array | float) -> Array:
+    """The height, with its margin, that moves the centre of pressure by `reach`."""
+    divisor = scene.table_friction(part).high * scene.task.safety_factor
+    with np.errstate(divide="ignore"):
+        return np.asarray(reach / np.where(reach > 0, divisor, 1.0))[()]
 
 
 def _cone(scene: Scene, part: Object) -> float:

@@ -24,7 +24,8 @@ def critical_height(
     ahead, friction, pitch, behind = checked(
         ahead=ahead, friction=friction, pitch=pitch, behind=behind
     )
-    height: Array = law.critical_height(ahead, friction, behind, np.tan(pitch))
+    with np.errstate(divide="ignore"):
+        height: Array = law.critical_height(ahead, friction, behind, np.tan(pitch))
     return height
 
 

@@ -36,6 +36,7 @@ def topple_energy(mass: ArrayLike, ahead: ArrayLike, com_height: ArrayLike) -> A
     return lift_force(mass) * topple_lift(ahead, com_height)
 
 
+@np.errstate(divide="ignore")
 def topple_height(
     ahead: ArrayLike,
     friction: ArrayLike,

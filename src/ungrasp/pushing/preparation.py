@@ -52,6 +52,8 @@ def _build(
 ) -> Engine:
     if height is None:  # a sheet that is thinner than the lowest contact is met at its top
         height = min(scene.pusher.lowest_contact, part.top)
+    elif height > part.top:
+        raise BadValue("height", height, f"passes over {part.name!r}, which is {part.top:g} m high")
     shape, looseness = part.section(height), tolerance / TOLERANCE
     try:
         track = build_track(shape, scene.pusher.radius, looseness)

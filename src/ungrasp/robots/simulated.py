@@ -11,9 +11,9 @@ from ungrasp.mechanics.tipping import critical_height
 from ungrasp.pushing.simulation import Simulation, Status, simulate
 from ungrasp.pushing.variation import draw_models
 from ungrasp.world.arrays import Array, finite
-from ungrasp.world.errors import BadValue, InvalidInput
+from ungrasp.world.errors import InvalidInput
 from ungrasp.world.objects import Object
-from ungrasp.world.poses import heading, rotate
+from ungrasp.world.poses import heading, rotate, to_object
 from ungrasp.world.robot import Reading, Stopped
 from ungrasp.world.scene import Scene
 from ungrasp.world.stroke import Stroke
@@ -41,13 +41,10 @@ class SimulatedRobot:
     """
 
     def __init__(self, scene: Scene, *, seed: int = 0, exact: bool = False) -> None:
-        for index, part in enumerate(scene.objects):
-            if part.pose is None and len(scene.objects) > 1:
-                raise BadValue(f"objects[{index}].pose", None, "is required to simulate it")
         self._random = np.random.default_rng([seed, 1])  # not the stream of a task with that seed
         parts = [part if exact else self._draw(scene, part) for part in scene.objects]
         self.truth = scene.replace(objects=parts)
-        self.poses = np.array([part.pose or (0.0, 0.0, 0.0) for part in scene.objects])
+        self.poses = scene.start_poses()
         self._time, self._tip = 0.0, np.full(3, np.nan)
         self._times, self._course = [-math.inf], [self.poses]
         self._fallen: dict[int, Array] = {}
@@ -96,9 +93,8 @@ class SimulatedRobot:
         run = simulate(self.truth, start, stroke.path, height=stroke.height)
         course = run.trajectory.reshape(len(run.pusher), -1, 3).copy()
         forces = run.forces.reshape(len(run.pusher), -1, 2)
-        for index, part in enumerate(self.truth.objects):
-            if part.top < stroke.height or index in self._fallen:
-                course[:, index], forces[:, index] = self.poses[index], 0.0
+        for index in self._fallen:
+            course[:, index], forces[:, index] = self.poses[index], 0.0
         too_hard = np.linalg.norm(forces.sum(axis=1), axis=1) > stroke.max_force
         done = int(too_hard.argmax()) if too_hard.any() else len(course)
         self._note_falls(run, course[:done], forces[:done], stroke.height)
@@ -127,10 +123,11 @@ class SimulatedRobot:
 
     def _under(self, stroke: Stroke) -> str | None:
         """The name of a part that the tip would be lowered onto."""
-        tip = shapely.Point(stroke.path[0])
         for part, pose in zip(self.truth.objects, self.poses, strict=True):
-            near = part.footprint.placed(pose).distance(tip) < self.truth.pusher.radius - 1e-9
-            if near and part.top >= stroke.height:
+            tip = shapely.Point(to_object(pose, stroke.path[0]))
+            levels = np.linspace(stroke.height, part.top, 5 if part.top >= stroke.height else 0)
+            gaps = [part.section(level).geometry.distance(tip) for level in levels]
+            if min(gaps, default=np.inf) < self.truth.pusher.radius - 1e-9:
                 return part.name
         return None
 

@@ -147,7 +147,8 @@ def _ceiling(check: Check, rows: Check | Verdicts) -> float:
     """High enough for the part and the contact, and for the bands unless they would dwarf both."""
     needed = max(check.part.top, check.height)
     tips = 0.0 if check.verdict == "jams" else float(np.median(rows.tips_above))
-    return 1.2 * max(needed, min(tips, max(6 * needed, float(np.min(rows.safe_height)))))
+    bands = min(tips, max(6 * needed, float(np.min(rows.safe_height))))
+    return 1.2 * max(needed, bands if math.isfinite(bands) else 0.0)
 
 
 def _bands(axes: Axes, check: Check, x: Array, rows: Check | Verdicts, ceiling: float) -> None:
@@ -160,7 +161,7 @@ def _bands(axes: Axes, check: Check, x: Array, rows: Check | Verdicts, ceiling: 
         fill("jams", 0.0, sky)
         return
     rear, safe, slides, tips = (
-        np.maximum(level, rows.tips_back_below) * MM
+        np.minimum(np.maximum(level, rows.tips_back_below) * MM, sky)
         for level in (rows.tips_back_below, rows.safe_height, rows.slides_below, rows.tips_above)
     )
     if math.isinf(check.force[1]):  # It may jam, so no height is sure to slide.

@@ -17,7 +17,6 @@ from ungrasp.world.values import (
     Name,
     Number,
     Range,
-    TableFriction,
     coordinate,
     row,
     rows,
@@ -48,7 +47,7 @@ class Table(Section):
         frame: The name of the frame that all poses and strokes are in.
     """
 
-    friction: TableFriction | None = None
+    friction: Friction | None = None
     surface: Annotated[str, PlainValidator(_surface)] | None = None
     bounds: Annotated[tuple[float, float, float, float], PlainValidator(_bounds)] | None = None
     frame: Name = "table"

@@ -23,7 +23,6 @@ from ungrasp.world.values import (
     Name,
     Number,
     Placement,
-    TableFriction,
     coordinate,
     point,
     row,
@@ -87,7 +86,7 @@ class Object(Region):
     com_uncertainty: Annotated[float, PlainValidator(Number("m", 0, 1))] | None = None
     base: Region | None = None
     feet: Annotated[tuple[tuple[float, float], ...], PlainValidator(_feet)] | None = None
-    table_friction: TableFriction | None = None
+    table_friction: Friction | None = None
     pusher_friction: Friction | None = None
     friction_length: Annotated[float, PlainValidator(Number("m", 1e-4, _WIDEST))] | None = None
     symmetry: Annotated[int, PlainValidator(_count)] = 1
@@ -147,7 +146,8 @@ class Object(Region):
     @property
     def is_round(self) -> bool:
         """Whether it is a disc or a ring, whose angle does not count."""
-        return self.shape.circle is not None and not self.holes
+        circles = [region.shape.circle for region in (self, *self.holes)]
+        return all(circle and circle[:2] == self.at for circle in circles)
 
     def section(self, height: float) -> Shape:
         """What a pusher meets at `height`: a mesh's cross-section, or else the shape."""

@@ -8,6 +8,7 @@ import shapely
 from pydantic import Field, model_validator
 
 from ungrasp.world import limits
+from ungrasp.world.arrays import Array
 from ungrasp.world.cell import Camera, Gripper, Pusher, Table, Task
 from ungrasp.world.errors import BadValue
 from ungrasp.world.objects import Object, Obstacle
@@ -42,6 +43,13 @@ class Scene(Section):
     def _choices(self) -> str:
         names = ", ".join(repr(each.name) for each in self.objects[:20])
         return f"must name one of {names}{', ...' if len(self.objects) > 20 else ''}"
+
+    def start_poses(self) -> Array:
+        """(M, 3) where a simulation puts the objects. A lone one needs no `pose`."""
+        for index, part in enumerate(self.objects):
+            if part.pose is None and len(self.objects) > 1:
+                raise BadValue(f"objects[{index}].pose", None, "is required to simulate the scene")
+        return np.array([part.pose or (0.0, 0.0, 0.0) for part in self.objects])
 
     def table_friction(self, part: Object) -> Range:
         return part.table_friction or self.table.friction_range

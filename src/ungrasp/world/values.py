@@ -84,8 +84,8 @@ def rows(form: str, parser: Parser, least: int, most: int) -> Parser:
     return parse
 
 
-def _friction(least: float) -> Parser:
-    number = Number("", least, 10.0)
+def _friction() -> Parser:
+    number = Number("", 0.0, 10.0)
     pair = row("one number, or [low, high]", number, number)
 
     def parse(value: Any) -> Range:
@@ -136,5 +136,4 @@ Point = Annotated[tuple[float, float], PlainValidator(point)]
 Placement = Annotated[tuple[float, float, float], PlainValidator(_pose)]
 Height = Annotated[float, PlainValidator(Number("m", 1e-5, limits.OBJECT_SIZE[1]))]
 Duration = Annotated[float, PlainValidator(Number("s", 0.0, 60.0))]
-Friction = Annotated[Range, PlainValidator(_friction(0.0))]
-TableFriction = Annotated[Range, PlainValidator(_friction(1e-3))]
+Friction = Annotated[Range, PlainValidator(_friction())]

@@ -1,18 +1,10 @@
 """The one reader of tables: it finds the header and the units, and gives columns in SI."""
 
 import csv
-import math
 import os
 import re
-import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
-from typing import Any, NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
 
 from ungrasp.files.access import as_text, read_bytes
 from ungrasp.files.table.cells import RULE, Columns, Converter
@@ -24,9 +16,8 @@ from ungrasp.files.table.header import (
     mistake,
     split,
 )
-from ungrasp.world import limits, units
-from ungrasp.world.arrays import Array, Indices
-from ungrasp.world.errors import BadValue, InvalidInput
+from ungrasp.world import limits
+from ungrasp.world.errors import InvalidInput
 
 __all__ = ["Column", "Columns", "read_table"]
 

@@ -4,15 +4,14 @@ import numpy as np
 import shapely
 import shapely.affinity
 
-from ungrasp.mechanics.declining import mm, push_height
+from ungrasp.mechanics.declining import mm
+from ungrasp.mechanics.safety import safe_speed
 from ungrasp.pushing.control.edges import Edges
-from ungrasp.pushing.control.sensing import MOST_READINGS, SHARPNESS, readings_needed
+from ungrasp.pushing.control.height import MISFIT, contact_height
+from ungrasp.pushing.control.noise import Noise
 from ungrasp.world.errors import BadValue, Declined
 from ungrasp.world.objects import Object
 from ungrasp.world.scene import Scene
-
-_MISFIT = 1e-3
-"""Metres by which a part may differ from the outline that the planner pushes."""
 
 
 def admit(scene: Scene) -> tuple[Object, float, Edges]:
@@ -35,30 +34,23 @@ def admit(scene: Scene) -> tuple[Object, float, Edges]:
     if not scene.pusher.can_lift:
         raise Declined("pusher.can_lift is false, and only a pusher that lifts is supported")
     part = scene.object()
-    height, edges = push_height(scene, part), Edges(part, scene.table.bounds)
-    _check_shape(scene, part, height)
+    height, edges = contact_height(scene, part), Edges(part, scene.table.bounds)
+    if safe_speed(scene, part, height) <= 0:
+        raise Declined(
+            f"no speed is safe for {part.name!r}: it could coast for ever, or tip at the first"
+            " touch. Give a table friction above 0, and a safety_factor above 1"
+        )
+    _check_symmetry(part, height)
     _check_goal(scene, part, edges)
     return part, height, edges
 
 
-def _check_shape(scene: Scene, part: Object, height: float) -> None:
-    section = part.section(height).geometry
-    if not section.buffer(_MISFIT).covers(part.footprint.geometry):
-        raise Declined(
-            f"{part.name!r} sticks out beyond its cross-section at the contact height,"
-            f" {mm(height)}, so the tool could catch on it. Set pusher.min_height to where it is"
-            " widest"
-        )
-    for above, radius in scene.pusher.body:
-        if radius > scene.pusher.radius and height + above < part.top + _MISFIT:
-            raise Declined(
-                f"the pusher's body, {mm(above)} above its tip, would hit {part.name!r}, which is"
-                f" {mm(part.top)} high. Use a longer tip"
-            )
+def _check_symmetry(part: Object, height: float) -> None:
     if part.symmetry > 1:
+        section = part.section(height).geometry
         turn, pivot = 2 * np.pi / part.symmetry, tuple(part.shape.centroid)
         turned = shapely.affinity.rotate(section, turn, origin=pivot, use_radians=True)
-        if not section.buffer(_MISFIT).covers(turned):
+        if not section.buffer(MISFIT).covers(turned):
             raise Declined(
                 f"{part.name!r} has symmetry = {part.symmetry}, but turning it by"
                 f" {np.degrees(turn):g}° changes its outline, so the tip could be lowered onto it"
@@ -66,8 +58,8 @@ def _check_shape(scene: Scene, part: Object, height: float) -> None:
 
 
 def _check_goal(scene: Scene, part: Object, edges: Edges) -> None:
-    if readings_needed(scene, part) > MOST_READINGS:
-        position, angle = np.multiply(scene.camera.noise, SHARPNESS / np.sqrt(MOST_READINGS))
+    if not (noise := Noise(scene, part)).resolves_tolerance:
+        position, angle = noise.finest_tolerance
         raise Declined(
             "the camera cannot resolve task.tolerance. With this camera.noise it must be at least"
             f" {position * 1000:.2g} mm and {np.degrees(angle):.2g}°"

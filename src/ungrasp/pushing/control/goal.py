@@ -29,7 +29,7 @@ class Goal:
         # An angle that is loosely held still must not carry the origin out of its own tolerance.
         offset = float(np.hypot(*self._centre))
         self._slack = 0.3 * min(tolerance[1], tolerance[0] / max(offset, 1e-9))
-        self._arm = max(self._arm, min(max(offset, tolerance[0] / tolerance[1]), 3 * self._arm))
+        self._arm = max(self._arm, offset, min(tolerance[0] / tolerance[1], 3 * self._arm))
 
     def error(self, pose: Array) -> tuple[float, float]:
         """The distance and the angle from the nearest pose that counts as the goal."""

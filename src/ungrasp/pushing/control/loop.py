@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from ungrasp.mechanics.declining import mm
 from ungrasp.mechanics.forces import push_force
 from ungrasp.mechanics.safety import safe_speed
 from ungrasp.pushing.control.admission import admit
-from ungrasp.pushing.control.belief import Belief
+from ungrasp.pushing.control.belief import Belief, Response
 from ungrasp.pushing.control.goal import Goal
 from ungrasp.pushing.control.readings import BadReading
 from ungrasp.pushing.control.search import Search
@@ -26,8 +27,11 @@ _FIRST_LENGTH = 0.025
 """Metres. A stroke is no longer than this until the part has been seen to move as pushed."""
 _STALL = 15
 """Strokes without getting nearer than ever, after which the task gives up."""
+_TRIES = 4
 _OFFERS = 200
-"""Strokes that `Robot.can_execute` may refuse at one look."""
+"""Strokes that `Robot.can_execute` may refuse in one try."""
+_SETTLING = 0.5
+"""Seconds between looks at a part that is not where any model has it."""
 _MODELS = 8
 _HEADROOM = 0.02
 
@@ -74,10 +78,9 @@ class _Task:
     ) -> None:
         part, height, self.edges = admit(scene)
         self.scene, self.part, self.robot, self.on_step = scene, part, robot, on_step
-        random, (engine,) = np.random.default_rng(seed), engines(scene)
+        random, (engine,) = np.random.default_rng(seed), engines(scene, height)
         self.goal = Goal(part, part.goal or (), scene.task.tolerance)
         self.belief = Belief(scene, part, engine, random)
-        self.search = Search(scene, self.goal, engine, self.edges, random)
         load = float(push_force(part.mass, scene.table_friction(part).high))
         self.template = Stroke(
             path=np.zeros((2, 2)),
@@ -91,6 +94,8 @@ class _Task:
         self.history: list[Step] = []
         self.sensor = Sensor(scene, part, robot)
         self.look = self.sensor.look()
+        gap = self.sensor.noise.standoff
+        self.search = Search(scene, self.goal, engine, self.edges, height, gap, random)
 
     def run(self, max_strokes: int) -> Outcome:
         try:
@@ -114,24 +119,29 @@ class _Task:
                 raise _Ended(f"stalled: {_STALL} strokes brought {self.part.name!r} no nearer")
             if len(self.history) >= max_strokes:
                 raise _Ended(f"the budget of {max_strokes} strokes is spent")
-            self._check_on_table()
-            before = self.look
-            stroke, predicted = self._choose(min(longest, self.part.footprint.size))
-            self._execute(stroke, predicted)
-            surprise = self.belief.learn(before, stroke.path, self.look)
-            # One odd stroke may be a bump. A first one, a second or a still image is a fault.
-            if surprise and (surprised or len(self.history) == 1 or surprise == "it did not move"):
-                raise _Ended(
-                    f"{self.part.name!r} was pushed, but {surprise}. Check that the camera is live,"
-                    " and that it and the robot share the table's frame and units"
-                )
-            self._clear_tip()
-            surprised = bool(surprise)
-            longest, nearest = (_FIRST_LENGTH, np.inf) if surprise else (3 * longest, nearest)
+            if not (choice := self._choose(min(longest, self.part.footprint.size))):
+                return
+            response = self._push(*choice, forgiving=len(self.history) > 0 and not surprised)
+            surprised = response is Response.ELSEWHERE
+            longest, nearest = (_FIRST_LENGTH, np.inf) if surprised else (3 * longest, nearest)
 
-    def _confirmed(self) -> bool:
-        """Whether the part is at its goal, by the last look and then by a new one."""
-        for again in (False, True):
+    def _push(self, stroke: Stroke, predicted: Array, forgiving: bool) -> Response:
+        before = self.look
+        self._execute(stroke, predicted)
+        response = self.belief.learn(before, stroke.path, self.look)
+        if response is not Response.STILL:  # else the image may be old, and the tip did back off
+            self._clear_tip()
+        # One odd stroke may be a bump. A first one, a second or a still image is a fault.
+        if response is Response.STILL or (response is Response.ELSEWHERE and not forgiving):
+            raise _Ended(
+                f"{self.part.name!r} was pushed, but {response.value}. Check that the camera is"
+                " live, and that it and the robot share the table's frame and units"
+            )
+        return response
+
+    def _confirmed(self, afresh: bool = False) -> bool:
+        """Whether the part is at its goal, by the last look, or a fresh one, and then another."""
+        for again in (afresh, True):
             if again:
                 self.look = self._look()
             position, angle = self.look.error
@@ -147,22 +157,26 @@ class _Task:
                 f" {mm(-room)} beyond table.bounds"
             )
 
-    def _choose(self, longest: float) -> tuple[Stroke, Array]:
+    def _choose(self, longest: float) -> tuple[Stroke, Array] | None:
+        """The best stroke that the robot will take; None if a new look shows no need of one."""
         refused = 0
-        for _ in range(3):  # the search is random, so nothing is impossible at the first try
-            for path, predicted in self.search.ranked(
-                self.look, self.belief.draw(_MODELS), longest
-            ):
-                stroke = replace(self.template, path=path)
-                if self._can_execute(stroke):
+        for attempt in range(_TRIES):
+            if attempt and self._confirmed(afresh=True):
+                return None
+            self._check_on_table()
+            if (gap := self.sensor.noise.standoff) > 1.1 * self.search.gap:
+                self.search.stand_off(gap)
+            offers = self.search.ranked(self.look, self.belief.draw(_MODELS), longest / 2**attempt)
+            for path, predicted in islice(offers, _OFFERS):
+                if self._can_execute(stroke := replace(self.template, path=path)):
                     return stroke, predicted
-                if (refused := refused + 1) % _OFFERS == 0:
-                    break
+                refused += 1
         if refused:
             raise _Ended(f"the robot cannot execute any of {refused} strokes that would help")
+        within = " within reach" if self.scene.pusher.reach else ""
         raise _Ended(
-            f"no stroke within reach brings {self.part.name!r} nearer to its goal and keeps it"
-            " safely on the table"
+            f"no stroke{within} is expected to bring {self.part.name!r} nearer to its goal, given"
+            " the camera's noise and the table's edges"
         )
 
     def _clear_tip(self) -> None:
@@ -176,18 +190,29 @@ class _Task:
         return None
 
     def _execute(self, stroke: Stroke, predicted: Array) -> None:
-        before, after = self.look.pose, None
+        before, after = self.look, None
         stopped = self.robot.push(stroke)
         self.sensor.mark()
         try:
             if isinstance(stopped, Stopped):
-                raise _Ended(f"the robot stopped: {stopped.reason}")
+                raise _Ended(str(stopped.reason))
             self.look = self._look()
+            if not self.belief.explains(before, stroke.path, self.look, within=0.05):
+                self._settle()
             after = self.look.pose
         finally:
-            self.history.append(Step(stroke, before, predicted, after))
+            self.history.append(Step(stroke, before.pose, predicted, after))
             if self.on_step:
                 self.on_step(self.history[-1])
+
+    def _settle(self) -> None:
+        """Look until the part is seen in one place twice: a tracker can be wrong for a while."""
+        for _ in range(6):
+            self.sensor.pause(_SETTLING)
+            earlier, self.look = self.look, self._look()
+            if self.sensor.agree(earlier, self.look):
+                return
+        raise _Ended(f"{self.part.name!r} is seen in a different place at every look")
 
     def _look(self) -> Look:
         try:

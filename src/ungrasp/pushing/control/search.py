@@ -14,7 +14,6 @@ from ungrasp.pushing.control.goal import Goal
 from ungrasp.pushing.control.sensing import Look
 from ungrasp.pushing.engine import Engine
 from ungrasp.world.arrays import Array
-from ungrasp.world.objects import Object
 from ungrasp.world.poses import heading, rotate, to_object, to_table
 from ungrasp.world.scene import Scene
 
@@ -25,25 +24,37 @@ _FIRST_ROUND, _LATER_ROUNDS, _ELITE = 2000, (500, 300, 200), 25
 
 
 class Search:
-    """Finds straight strokes that bring one part nearer to its goal and keep it on the table."""
+    """Finds straight strokes that bring one part nearer to its goal and keep it on the table.
+
+    Attributes:
+        gap: Metres between the part and a tip that is lowered beside it.
+    """
 
     def __init__(
-        self, scene: Scene, goal: Goal, engine: Engine, edges: Edges, random: np.random.Generator
+        self,
+        scene: Scene,
+        goal: Goal,
+        engine: Engine,
+        edges: Edges,
+        height: float,
+        gap: float,
+        random: np.random.Generator,
     ) -> None:
         self._goal, self._engine, self._edges, self._random = goal, engine, edges, random
         part, pusher = goal.part, scene.pusher
         self._part, self._radius = part, pusher.radius
         self._reach = pusher.reach.shape.geometry if pusher.reach else None
-        self.gap = _standoff(scene, part)
-        """Metres between the part and a tip that is lowered beside it."""
+        self._outline = part.section(height).geometry
+        self.stand_off(gap)
 
-        outline = part.section(pusher.lowest_contact).geometry
-        self._touches, self._normals = _sites(outline, pusher.radius, self.gap)
+    def stand_off(self, gap: float) -> None:
+        self.gap = gap
+        self._touches, self._normals = _sites(self._outline, self._radius, gap)
 
     def clearance(self, pose: Array, tips: Array) -> Array:
         """Metres (...) between the part at `pose` and a tip centred at `tips` (..., 2)."""
         points = shapely.points(to_object(pose, tips))
-        return np.asarray(shapely.distance(self._part.footprint.geometry, points) - self._radius)
+        return np.asarray(shapely.distance(self._outline, points) - self._radius)
 
     def ranked(self, look: Look, models: Array, longest: float) -> Iterator[tuple[Array, Array]]:
         """Paths that are expected to help, the best first, each with its expected end."""
@@ -63,7 +74,10 @@ class Search:
             tried, paths, ends, costs = map(
                 np.concatenate, zip((tried, paths, ends, costs), more, strict=True)
             )
-        for best in np.argsort(costs):
+        # Only the best of each kind, since what bars one stroke bars its near copies.
+        order = np.argsort(costs)
+        kinds = np.floor(np.column_stack([tried[:, :2] % (1, 9) * (40, 2), np.log2(tried[:, 2])]))
+        for best in order[np.sort(np.unique(kinds[order], axis=0, return_index=True)[1])]:
             if not costs[best] < distance:
                 return
             clear = self.clearance(ends[best], paths[best, -1]).min() > 0.2 * self.gap
@@ -135,9 +149,3 @@ def _sites(outline: shapely.Geometry, radius: float, gap: float) -> tuple[Array,
     blunt[one[np.sum(normals[one] * normals[other], axis=1) < np.cos(_SHARP)]] = False
     keep = blunt if blunt.mean() > 0.2 else slice(None)  # a tiny part is all corner
     return (contacts - radius * normals)[keep], normals[keep]
-
-
-def _standoff(scene: Scene, part: Object) -> float:
-    """Three standard deviations of one reading at the part's far end, and 2 mm for the robot."""
-    position, angle = scene.camera.noise
-    return 0.002 + 3 * (position + angle * part.footprint.radius_about((0, 0)))

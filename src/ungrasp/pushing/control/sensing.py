@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ungrasp.pushing.control.goal import equivalent
+from ungrasp.pushing.control.noise import Noise
 from ungrasp.pushing.control.readings import sight
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import Declined
@@ -17,11 +18,6 @@ from ungrasp.world.poses import rotate, to_table, wrap
 from ungrasp.world.robot import Robot
 from ungrasp.world.scene import Scene
 
-MOST_READINGS = 25
-"""Averaged in one look."""
-SHARPNESS = 6
-"""A look's standard error is at most the tolerance over this."""
-_FEWEST_READINGS = 3
 _POLLS = 60
 """Calls of `observe` for one reading, spread over the time that it may take to come."""
 _PATIENCE = 2.0
@@ -40,12 +36,6 @@ class Look(NamedTuple):
     error: tuple[float, float]
 
 
-def readings_needed(scene: Scene, part: Object) -> int:
-    """How many readings must be averaged to tell whether a pose is within tolerance."""
-    ratios = np.divide(scene.camera.noise, scene.task.tolerance)[: 1 if part.shape.circle else 2]
-    return max(math.ceil((SHARPNESS * ratios.max()) ** 2), _FEWEST_READINGS)
-
-
 class Sensor:
     """Reads one object's pose, using only frames captured since `mark` was last called."""
 
@@ -53,9 +43,13 @@ class Sensor:
         self._scene, self._part, self._robot = scene, part, robot
         self._now: Callable[[], float] = getattr(robot, "now", time.time)
         self._wait: Callable[[float], None] = getattr(robot, "wait", time.sleep)
-        self._readings = readings_needed(scene, part)
+        self.noise = Noise(scene, part)
         self._last: Array | None = None
         self._stamp = -math.inf
+        self.mark()
+
+    def pause(self, seconds: float) -> None:
+        self._wait(seconds)
         self.mark()
 
     def mark(self) -> None:
@@ -65,27 +59,33 @@ class Sensor:
 
     def look(self) -> Look:
         """The mean of several separate readings that agree. Its angle runs on from the last."""
-        readings = [self._read() for _ in range(self._readings)]
+        readings, widened = [], False
         while True:
+            readings.append(self._read())
+            if len(readings) < (needed := self.noise.readings):
+                continue
             falls = [fallen for _, fallen in readings if fallen]
             if 2 * len(falls) > len(readings):
                 raise Unseen(f"{self._part.name!r} has fallen: {falls[-1]}")
             poses, agree = self._sift(np.array([pose for pose, fallen in readings if not fallen]))
-            if agree.sum() >= self._readings and agree.mean() > 0.6:
+            if agree.sum() >= needed and agree.mean() > 0.6:
                 break
-            if len(readings) >= 3 * self._readings + 6:
-                raise Unseen(
-                    f"{len(readings)} readings of {self._part.name!r} disagree by far more than"
-                    " camera.noise. Is it moving, or is the noise set too low?"
-                )
-            readings.append(self._read())
-        kept = poses[agree]
-        # Believe the scatter, where it is clearly worse than the scene says.
-        scatter = 0.7 * kept.std(axis=0, ddof=1)
-        noise = np.maximum(self._scene.camera.noise, (scatter[:2].max(), scatter[2]))
-        self._last = kept.mean(axis=0)
-        position, angle = noise / math.sqrt(len(kept))
+            if len(readings) >= 3 * needed + 6:
+                self.noise.widen(poses)
+                if widened or not self.noise.resolves_tolerance:
+                    raise Unseen(
+                        f"{len(readings)} readings of {self._part.name!r} disagree by far more"
+                        " than camera.noise. Is it moving, or is the noise set too low?"
+                    )
+                readings, widened = [], True
+        self.noise.note(poses[agree])
+        self._last = poses[agree].mean(axis=0)
+        position, angle = self.noise.level / math.sqrt(agree.sum())
         return Look(self._last, (float(position), float(angle)))
+
+    def agree(self, first: Look, second: Look) -> bool:
+        """Whether two looks could be of a part that has not moved."""
+        return bool(self._sift(np.array([first.pose, second.pose]))[1].all())
 
     def _sift(self, readings: Array) -> tuple[Array, NDArray[np.bool_]]:
         """The readings on one branch of the angle, and which are near the most central of them."""
@@ -94,10 +94,8 @@ class Sensor:
             centres = to_table(readings, part.shape.centroid)
             readings[:, 2] = readings[-1, 2]
             readings[:, :2] = centres - rotate(part.shape.centroid, readings[:, 2])
-        position, angle = self._scene.camera.noise
-        gate = 7 * np.array([position, position, angle]) + (5e-4, 5e-4, 0.01)
         aligned = self._align(readings[None], readings[:, None])
-        misfit = (np.abs(aligned - readings[:, None]) / gate).max(axis=-1)
+        misfit = (np.abs(aligned - readings[:, None]) / self.noise.gate).max(axis=-1)
         central = np.argmin(np.minimum(misfit, 1.0).sum(axis=1))
         anchor = readings[central]
         anchor = anchor if self._last is None else self._align(anchor, self._last)

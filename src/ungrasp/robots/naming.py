@@ -1,0 +1,28 @@
+"""Finding the robot that a command names."""
+
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from ungrasp.robots.simulated import SimulatedRobot
+from ungrasp.world.errors import BadValue
+from ungrasp.world.robot import Robot
+from ungrasp.world.scene import Scene
+
+
+def make_robot(name: str, scene: Scene, seed: int) -> Robot:
+    """The simulator, for "sim"; for "module:factory", what that returns when given the scene."""
+    if name == "sim":
+        return SimulatedRobot(scene, seed=seed)
+    module, _, attribute = name.partition(":")
+    if not all(word.isidentifier() for word in [*module.split("."), attribute]):
+        raise BadValue("--robot", name, "must be sim, or MODULE:FACTORY, such as my_cell:connect")
+    sys.path.append(str(Path.cwd()))
+    try:
+        factory = getattr(import_module(module), attribute, None)
+    except ModuleNotFoundError as error:
+        raise BadValue("--robot", name, f"cannot be imported: {error}") from None
+    if not callable(factory):
+        raise BadValue("--robot", name, f"{module} has no function or class {attribute!r}")
+    robot: Robot = factory(scene)
+    return robot
