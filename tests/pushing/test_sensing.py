@@ -165,3 +165,9 @@ def test_a_camera_worse_than_declared_is_allowed_for(task, seed, told, true):
     robot = SimulatedRobot(task(camera={"noise": true}), seed=seed)
     assert push_to_pose(task(camera={"noise": told}), robot, seed=seed).reached
     assert separation(robot.poses[0], task().object().goal)[0] < 0.0025
+
+
+def test_a_pose_that_turns_to_zeros_is_no_pose(task):
+    robot = Filtered(task(), lambda r, robot: (0, 0, 0) if robot.strokes == 2 else r)
+    assert "exactly zero" in push_to_pose(task(), robot).reason
+    assert robot.strokes == 2

@@ -20,6 +20,7 @@ from ungrasp.world.scene import Scene
 _SITES = 2048
 _MOST_ANGLE = 1.0
 _SHARP = 0.4
+_EDGE_SHARE = 0.2
 _FIRST_ROUND, _LATER_ROUNDS, _ELITE = 2000, (500, 300, 200), 25
 
 
@@ -119,12 +120,12 @@ class Search:
         )[0].reshape(count, each, 3)
         costs = np.sqrt(np.mean(self._goal.distance(ends) ** 2, axis=1))
 
-        # Keep a margin from the edge that grows with the stroke, or as much as there is.
+        # Keep from the edge by a share of the way pushed, since the models' error grows with it.
         here, there = self._edges.room(np.stack([pose, self._goal.pose]))
         if here < 4 * length.max() + self._part.footprint.size:
-            least = np.minimum(self.gap + 0.2 * length, min(here, there) - 0.5 * self.gap)
-            room = self._edges.room(trace[:, 2:4, :3]).reshape(count, -1).min(axis=1)
-            costs[room < np.maximum(least, min(0.0, here - 0.5 * self.gap))] = np.inf
+            spare = min(self.gap, min(here, there) - 0.5 * self.gap)
+            room = self._edges.room(trace[:, 2:4, :3]).reshape(count, each, 2).min(axis=1)
+            costs[np.any(room < spare + _EDGE_SHARE * along[:, 1:3], axis=1)] = np.inf
         if self._reach is not None:
             costs[~shapely.contains_xy(self._reach, paths[..., 0], paths[..., 1]).all(axis=1)] = (
                 np.inf

@@ -117,6 +117,8 @@ class Sensor:
             pause = limit / _POLLS
             if pose is None:
                 trouble = "it is missing from what observe() returns, or is not finite"
+            elif not pose.any() and self._last is not None and self._last.any():
+                trouble = "it has become exactly zero, as if from an empty message"
             elif stamp is None:
                 if self._owed <= 0:
                     self._owed = camera.period
