@@ -1,5 +1,7 @@
 """The `ungrasp` command: one module a subcommand, each importing what it needs late."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -25,6 +27,11 @@ for command in (demo, check, predict, push):
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command, and turn an error into its message and its exit status."""
+    if arguments is None:
+        # Libraries' imports make many objects and no garbage. Sweeping them, as they come and
+        # again at exit, is a quarter of a short command's time.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name may not fit the output's encoding.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
