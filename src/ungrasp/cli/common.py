@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ungrasp.world.errors import BadValue, InvalidInput
+from ungrasp.world.errors import keyed
 
 SceneFile = Annotated[Path, typer.Argument(metavar="SCENE", help="The scene file.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of words.")]
@@ -22,10 +22,8 @@ def quantity(option: str, text: str, si: str) -> float:
     """An option's number in `si`: bare, or with a unit, as in "30 deg"."""
     from ungrasp.world.units import to_si
 
-    try:
+    with keyed(option, text):
         return to_si(text, si)
-    except InvalidInput as error:
-        raise BadValue(option, text, str(error)) from None
 
 
 def print_json(report: Any) -> None:

@@ -1,5 +1,6 @@
 """`ungrasp push`: push a scene's object to its goal."""
 
+import itertools
 import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -47,7 +48,7 @@ def push(
     plot = plot or free_name(Path("push.png"))
     canvas.check_picture_name(plot)
     check_not_input(plot, [scene_file])
-    scene, numbers = load_scene(scene_file), iter(range(1, 2 * max_strokes + 2))
+    scene, numbers = load_scene(scene_file), itertools.count(1)
 
     def show(step: "Step") -> None:
         part, left = scene.object(), "not seen"

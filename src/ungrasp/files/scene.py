@@ -9,7 +9,7 @@ from typing import Any
 from ungrasp.files.access import blaming, read_text
 from ungrasp.files.mesh import load_mesh
 from ungrasp.world import limits
-from ungrasp.world.errors import BadValue, InvalidInput
+from ungrasp.world.errors import InvalidInput, keyed
 from ungrasp.world.scene import Scene
 
 
@@ -33,7 +33,5 @@ def _load_meshes(objects: Any, folder: Path) -> None:
     load_once = cache(load_mesh)
     for index, entry in enumerate(objects[: limits.OBJECTS] if isinstance(objects, list) else ()):
         if isinstance(entry, dict) and isinstance(entry.get("mesh"), str):
-            try:
+            with keyed(f"objects[{index}].mesh", entry["mesh"]):
                 entry["mesh"] = load_once(folder / entry["mesh"])
-            except InvalidInput as error:
-                raise BadValue(f"objects[{index}].mesh", entry["mesh"], str(error)) from None

@@ -13,7 +13,7 @@ from ungrasp.world import limits
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import BadValue
 from ungrasp.world.objects import Object
-from ungrasp.world.scene import Scene
+from ungrasp.world.scene import Scene, require_scene
 
 
 def check(
@@ -34,8 +34,7 @@ def check(
         pitch: Of the force, in radians, positive downward.
         object: Its name, if the scene has several.
     """
-    if not isinstance(scene, Scene):
-        raise BadValue("scene", scene, "must be a Scene, such as ungrasp.load_scene(path) gives")
+    require_scene(scene)
     part = scene.object(object)
     pitch = single(pitch=pitch)
     height = scene.pusher.lowest_contact if height is None else single(height=height)

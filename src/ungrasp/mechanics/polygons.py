@@ -4,15 +4,16 @@ The region is the signed sum of the triangles that join the origin to each edge,
 concave, holed or in several pieces. A `plane` (a, bx, by) is the function a + b · x.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from ungrasp.world.arrays import Array
 from ungrasp.world.poses import cross
-from ungrasp.world.shape import Shape
 
 
-def edges_of(shape: Shape) -> Array:
-    return np.concatenate([np.stack([r, np.roll(r, -1, axis=0)], axis=1) for r in shape.rings])
+def edges_of(rings: Iterable[Array]) -> Array:
+    return np.concatenate([np.stack([r, np.roll(r, -1, axis=0)], axis=1) for r in rings])
 
 
 def clip(edges: Array, plane: Array) -> Array:

@@ -69,7 +69,7 @@ def distance_behind(part: Object, directions: ArrayLike, height: float) -> Array
 
 
 def _first_touch(shape: Shape, centre: Array, directions: Array) -> Array:
-    start, end = np.moveaxis(edges_of(shape) - centre, 1, 0)
+    start, end = np.moveaxis(edges_of(shape.rings) - centre, 1, 0)
 
     def block(rows: Array) -> Array:
         back = -heading(rows[:, 0])

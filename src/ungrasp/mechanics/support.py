@@ -100,7 +100,7 @@ class Patch(Support):
         self.centre = _inside(shape.hull, shape.centroid if centre is None else centre)
         # All that follows is about the centre, in units of the radius.
         self._radius = shape.radius_about(self.centre)
-        edges = (polygons.edges_of(shape) - self.centre) / self._radius
+        edges = (polygons.edges_of(shape.rings) - self.centre) / self._radius
         self._plane = settle(lambda plane: polygons.cubature(polygons.clip(edges, plane), 2))
         self._edges = polygons.clip(edges, self._plane)
 

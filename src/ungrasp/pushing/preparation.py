@@ -9,9 +9,9 @@ from ungrasp.mechanics.support import friction_length, support_of
 from ungrasp.pushing.engine import Engine
 from ungrasp.pushing.exact import ExactEngine
 from ungrasp.pushing.track import build_track
-from ungrasp.world.errors import BadValue, InvalidInput
+from ungrasp.world.errors import BadValue, InvalidInput, keyed
 from ungrasp.world.objects import Object
-from ungrasp.world.scene import Scene
+from ungrasp.world.scene import Scene, require_scene
 from ungrasp.world.values import Number
 
 LimitSurface: TypeAlias = Literal["ellipsoid", "exact"]
@@ -32,10 +32,8 @@ def engines(
     key = (height, tolerance, limit_surface)
     try:
         return scene.memo[Engine][key]  # type: ignore[no-any-return]
-    except (KeyError, TypeError):
-        pass
-    except AttributeError:
-        raise BadValue("scene", scene, "must be a Scene, as from ungrasp.load_scene") from None
+    except (AttributeError, KeyError, TypeError):
+        require_scene(scene)
     if limit_surface not in ("ellipsoid", "exact"):
         raise BadValue("limit_surface", limit_surface, 'must be "ellipsoid" or "exact"')
     metres = _setting("tolerance", tolerance, 1e-9, 5e-3)
@@ -69,7 +67,5 @@ def _build(
 
 
 def _setting(name: str, value: object, low: float, high: float) -> float:
-    try:
+    with keyed(name, value):
         return Number("m", low, high)(value)
-    except InvalidInput as error:
-        raise BadValue(name, value, str(error)) from None

@@ -105,10 +105,9 @@ def _by_height(scene: Scene, log: Log, rows: Indices) -> list[tuple[float | None
     """The rows, grouped by the height of contact where that changes what the pusher meets."""
     if scene.object().mesh is None:
         return [(None, rows)]
-    logged = log.heights[rows].round(_HEIGHT_DECIMALS)
-    # A sheet thinner than the tool's lowest contact was still pushed, so it is met at its top.
-    heights = np.nan_to_num(logged, nan=min(scene.pusher.lowest_contact, scene.object().top))
-    return [(height, rows[heights == height]) for height in dict.fromkeys(heights.tolist())]
+    heights = log.heights[rows].round(_HEIGHT_DECIMALS)
+    keys = np.nan_to_num(heights, nan=-1.0)  # a row without one takes the predictor's default
+    return [(None if key < 0 else key, rows[keys == key]) for key in dict.fromkeys(keys.tolist())]
 
 
 def _predict(scene: Scene, log: Log, height: float | None) -> tuple[Array, NDArray[np.uint8]]:

@@ -1,6 +1,8 @@
 """The errors that ungrasp raises."""
 
 import reprlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 
@@ -44,3 +46,12 @@ _brief = _Brief()
 _brief.maxstring = _brief.maxother = 120
 _brief.maxlist = 8
 _brief.maxlevel = 3
+
+
+@contextmanager
+def keyed(key: str, value: object) -> Iterator[None]:
+    """Give any `InvalidInput` the key and the value that caused it."""
+    try:
+        yield
+    except InvalidInput as error:
+        raise BadValue(key, value, str(error)) from None

@@ -1,7 +1,5 @@
 """The things that stand on the table: objects, which move, and obstacles, which do not."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
 from operator import attrgetter
 from typing import Annotated, ClassVar, Self
@@ -12,7 +10,7 @@ from pydantic import PlainValidator, model_validator
 
 from ungrasp.world import limits, units
 from ungrasp.world.arrays import Array, frozen
-from ungrasp.world.errors import BadValue, InvalidInput
+from ungrasp.world.errors import BadValue, InvalidInput, keyed
 from ungrasp.world.mesh import Mesh
 from ungrasp.world.region import Region, check_size
 from ungrasp.world.shape import Shape, convex_hull
@@ -120,7 +118,7 @@ class Object(Region):
         """The shape that faces the table, and carries the weight unless there are `feet`."""
         if self.base:
             return self.base.shape
-        with self._blaming_mesh():
+        with keyed("mesh", self.mesh):
             return self.solid.sole if self.solid else self.shape
 
     @cached_property
@@ -151,15 +149,8 @@ class Object(Region):
 
     def section(self, height: float) -> Shape:
         """What a pusher meets at `height`: a mesh's cross-section, or else the shape."""
-        with self._blaming_mesh():
+        with keyed("mesh", self.mesh):
             return self.solid.section(height) if self.solid else self.shape
-
-    @contextmanager
-    def _blaming_mesh(self) -> Iterator[None]:
-        try:
-            yield
-        except InvalidInput as error:
-            raise BadValue("mesh", self.mesh, str(error)) from None
 
     def _build_shape(self) -> Shape:
         if self.solid is None:
@@ -171,7 +162,7 @@ class Object(Region):
             allowed = f"is {size:.4g} m across, and must be {self.SIZE[0]:g} to {_WIDEST:g} m"
             fix = "Check mesh_unit" if self.mesh_unit else 'Set its unit, as in mesh_unit = "mm"'
             raise BadValue("mesh", self.mesh, f"{allowed}. {fix}")
-        with self._blaming_mesh():
+        with keyed("mesh", self.mesh):
             return self.solid.silhouette
 
     @model_validator(mode="after")
@@ -189,7 +180,7 @@ class Object(Region):
         if self.height and abs(self.height - solid.height) > 5e-4 + 0.02 * solid.height:
             allowed = f"the mesh is {solid.height:.4g} m high. Check mesh_unit and that z is up"
             raise BadValue("height", self.height, f"{allowed}, or leave `height` out")
-        with self._blaming_mesh():
+        with keyed("mesh", self.mesh):
             even = solid.centre_of_mass
         if even is None and self.com is None:
             allowed = "is not a closed surface, so it gives no centre of mass"

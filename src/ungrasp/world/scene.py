@@ -109,3 +109,8 @@ class Scene(Section):
                         list(getattr(part, key)),
                         f"{part.name!r} overlaps {labels[other]}. They may touch, but not overlap",
                     )
+
+
+def require_scene(value: object) -> None:
+    if not isinstance(value, Scene):
+        raise BadValue("scene", value, "must be a Scene, such as ungrasp.load_scene(path) gives")

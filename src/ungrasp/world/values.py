@@ -84,19 +84,17 @@ def rows(form: str, parser: Parser, least: int, most: int) -> Parser:
     return parse
 
 
-def _friction() -> Parser:
-    number = Number("", 0.0, 10.0)
-    pair = row("one number, or [low, high]", number, number)
+_coefficient = Number("", 0.0, 10.0)
+_coefficients = row("one number, or [low, high]", _coefficient, _coefficient)
 
-    def parse(value: Any) -> Range:
-        if isinstance(value, str) and not any(map(str.isdigit, value)):
-            raise InvalidInput("must be one number, or [low, high]. A preset is `table.surface`")
-        low, high = pair(value) if is_list(value) else (number(value),) * 2
-        if low > high:
-            raise InvalidInput(f"must be [low, high], so write [{high:g}, {low:g}]")
-        return Range(low, high)
 
-    return parse
+def _friction(value: Any) -> Range:
+    if isinstance(value, str) and not any(map(str.isdigit, value)):
+        raise InvalidInput("must be one number, or [low, high]. A preset is `table.surface`")
+    low, high = _coefficients(value) if is_list(value) else (_coefficient(value),) * 2
+    if low > high:
+        raise InvalidInput(f"must be [low, high], so write [{high:g}, {low:g}]")
+    return Range(low, high)
 
 
 _LINE = re.compile(r"[^\x00-\x1f\x7f-\x9f\u2028\u2029]{1,200}")
@@ -136,4 +134,4 @@ Point = Annotated[tuple[float, float], PlainValidator(point)]
 Placement = Annotated[tuple[float, float, float], PlainValidator(_pose)]
 Height = Annotated[float, PlainValidator(Number("m", 1e-5, limits.OBJECT_SIZE[1]))]
 Duration = Annotated[float, PlainValidator(Number("s", 0.0, 60.0))]
-Friction = Annotated[Range, PlainValidator(_friction())]
+Friction = Annotated[Range, PlainValidator(_friction)]

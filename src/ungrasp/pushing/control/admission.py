@@ -11,7 +11,7 @@ from ungrasp.pushing.control.height import MISFIT, contact_height
 from ungrasp.pushing.control.noise import Noise
 from ungrasp.world.errors import BadValue, Declined
 from ungrasp.world.objects import Object
-from ungrasp.world.scene import Scene
+from ungrasp.world.scene import Scene, require_scene
 
 
 def admit(scene: Scene) -> tuple[Object, float, Edges]:
@@ -21,8 +21,7 @@ def admit(scene: Scene) -> tuple[Object, float, Edges]:
         InvalidInput: If the scene lacks a goal or the table's bounds.
         Declined: If the task is unsafe, or is not one object on an open table.
     """
-    if not isinstance(scene, Scene):
-        raise BadValue("scene", scene, "must be a Scene, as from ungrasp.load_scene")
+    require_scene(scene)
     if scene.table.bounds is None:
         allowed = "is required before a robot moves: [x min, y min, x max, y max]"
         raise BadValue("table.bounds", None, allowed)

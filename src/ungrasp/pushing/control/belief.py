@@ -44,8 +44,7 @@ class Belief:
 
     def explains(self, before: Look, path: Array, after: Look, within: float) -> bool:
         """Whether some model ends near `after`: `within` that share of the stroke's motion."""
-        expected, misses, noise = self._compare(before, path, after)
-        return bool(misses.min() < 8 * noise + 0.002 + within * np.median(expected))
+        return _near(*self._compare(before, path, after), within)
 
     def learn(self, before: Look, path: Array, after: Look) -> Response:
         """Weigh the models by one stroke, unless the part defied them all."""
@@ -55,7 +54,7 @@ class Belief:
         self._unseen = self._unseen + least if moved < max(0.2 * least, noise) else 0.0
         if self._unseen > 8 * noise + 0.002:
             return Response.STILL
-        if not self.explains(before, path, after, within=0.7):
+        if not _near(expected, misses, noise, within=0.7):
             return Response.ELSEWHERE
         # Heavy tails, since no model is right, and one odd stroke should not rule the rest out.
         scale = 2 * noise + 0.08 * np.median(expected) + 1e-4
@@ -73,3 +72,7 @@ class Belief:
         shift = to_table(poses, self._centre) - to_table(other, self._centre)
         turn = self._turns * wrap(poses[..., 2] - other[2], self._period)
         return np.asarray(np.hypot(np.linalg.norm(shift, axis=-1), self._arm * turn))
+
+
+def _near(expected: Array, misses: Array, noise: float, within: float) -> bool:
+    return bool(misses.min() < 8 * noise + 0.002 + within * np.median(expected))

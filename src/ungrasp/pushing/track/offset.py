@@ -8,6 +8,7 @@ will not do: it turns arcs into chords, and first drops concave detail from its 
 import numpy as np
 import shapely
 
+from ungrasp.mechanics.polygons import edges_of
 from ungrasp.pushing.track.arcs import Arcs, dot, norm
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import InvalidInput
@@ -34,8 +35,7 @@ def offset_loops(shape: Shape, centre: Array, radius: float) -> list[Arcs]:
     if not rings:
         return loops
     body = shapely.transform(shape.geometry, lambda points: points - centre)
-    ends = np.concatenate([np.stack([ring, np.roll(ring, -1, axis=0)], axis=1) for ring in rings])
-    edges = shapely.STRtree(shapely.linestrings(ends))
+    edges = shapely.STRtree(shapely.linestrings(edges_of(rings)))
     for slack in _SLACKS:
         raw = Arcs.join([_raw(ring, radius - slack) for ring in rings]).quartered()
         kept = _outermost(_cut(raw), body, edges, radius - slack)
