@@ -44,19 +44,23 @@ if TYPE_CHECKING:
 
 # Names resolve on first use, so that a command pays only for the libraries that it needs.
 _MODULES = {
+    "files.fit": ["load_fit", "save_fit"],
     "files.log": ["load_log"],
     "files.mesh": ["load_mesh"],
     "files.mjcf": ["to_mjcf"],
     "files.scene": ["load_scene"],
     "mechanics.checking": ["check"],
+    "pushing.calibration": ["calibrate", "suggest"],
     "pushing.control.loop": ["push_to_pose"],
     "pushing.interference": ["Blocked"],
     "pushing.prediction": ["predict"],
     "pushing.replay": ["Replay", "replay"],
+    "pushing.sampling": ["sample"],
     "pushing.simulation": ["Mode", "Simulation", "Status", "simulate"],
     "robots.simulated": ["SimulatedRobot"],
     "world.cell": ["Camera", "Gripper", "Pusher", "Table", "Task"],
     "world.errors": ["Declined", "Error", "InvalidInput"],
+    "world.fit": ["Fit"],
     "world.log": ["Log"],
     "world.mesh": ["Mesh"],
     "world.objects": ["Object", "Obstacle"],
@@ -68,7 +72,7 @@ _MODULES = {
     "world.surfaces": ["SURFACES"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
-_LAYERS = ("mechanics", "robots", "views")
+_LAYERS = ("mechanics", "robots", "throwing", "views")
 __all__ = sorted(_HOMES)
 
 

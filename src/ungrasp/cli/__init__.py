@@ -4,13 +4,11 @@ import atexit
 import gc
 import io
 import sys
+from importlib import import_module
+from importlib.util import find_spec
 
 import typer
 
-from ungrasp.cli.check import check
-from ungrasp.cli.demo import demo
-from ungrasp.cli.predict import predict
-from ungrasp.cli.push import push
 from ungrasp.world.errors import Declined, Error
 
 app = typer.Typer(
@@ -21,8 +19,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (demo, check, predict, push):
-    app.command()(command)
+for name in ("demo", "check", "predict", "push", "calibrate", "free", "topple", "throw"):
+    if find_spec(f"{__name__}.{name}"):
+        app.command()(getattr(import_module(f"{__name__}.{name}"), name))
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -4,6 +4,7 @@ import hashlib
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -29,19 +30,25 @@ def separate(function: _Function) -> _Function:
     return register_jitable(_nrt=False, **_OPTIONS)(function)
 
 
-for _law in vars(contact).values():
-    if getattr(_law, "__module__", None) == contact.__name__:
-        inlined(_law)
+def inline_laws(module: ModuleType) -> None:
+    """Let kernels call every function that a module of `laws` defines."""
+    for law in vars(module).values():
+        if getattr(law, "__module__", None) == module.__name__:
+            inlined(law)
 
 
-def sources_digest() -> int:
-    """A hash of the laws and the kernels.
+inline_laws(contact)
+
+
+def sources_digest(*folders: str) -> int:
+    """A hash of the laws, the push kernel and those subfolders of `kernels`.
 
     Numba's cache watches only the entry point's own file, but its key includes the entry
     point's closure. An entry point that closes over this is compiled again after any edit.
     """
     package = Path(__file__).parents[1]
-    files = sorted([*package.glob("laws/*.py"), *package.glob("kernels/*.py")])
+    places = ("laws", "kernels", *(f"kernels/{folder}" for folder in folders))
+    files = sorted(file for place in places for file in package.glob(f"{place}/*.py"))
     return int.from_bytes(hashlib.sha256(b"".join(map(Path.read_bytes, files))).digest()[:7])
 
 
