@@ -54,18 +54,32 @@ def predict(
 
 
 def push_rows(
-    scene: Scene, ready: tuple[Engine, ...], rows: Rows, workers: int | None
+    scene: Scene,
+    ready: tuple[Engine, ...],
+    rows: Rows,
+    workers: int | None,
+    models: Array | None = None,
 ) -> tuple[Array, NDArray[np.uint8]]:
-    """End poses (N, 3) and status (N,); for several objects, (N, M, 3) and (N, M)."""
+    """End poses (N, 3) and status (N,); for several objects, (N, M, 3) and (N, M).
+
+    `models` gives each row its own, as `Engine.run` takes them: (N, 4), or (N, M, 4) for several
+    objects. `rows.shape` must stand for those N rows.
+    """
     if workers is not None and not (isinstance(workers, int | np.integer) and workers >= 1):
         raise BadValue("workers", workers, "must be a whole number, at least 1")
     if len(ready) == 1:
-        ends, status, seen = ready[0].run(rows.poses, rows.paths, workers=workers)
+        own = None if models is None else np.ascontiguousarray(models)
+        ends, status, seen = ready[0].run(rows.poses, rows.paths, models=own, workers=workers)
     else:
         # The pusher's path is given, so objects that do not meet cannot affect each other.
         each_ends, each_status, each_seen = zip(
             *(
-                engine.run(rows.poses[:, index].copy(), rows.paths, workers=workers)
+                engine.run(
+                    rows.poses[:, index].copy(),
+                    rows.paths,
+                    models=None if models is None else models[:, index].copy(),
+                    workers=workers,
+                )
                 for index, engine in enumerate(ready)
             ),
             strict=True,
