@@ -48,6 +48,11 @@ class Engine:
     model: Array
     step_error: float
 
+    @property
+    def physical(self) -> "Engine":
+        """The engine without any learned correction."""
+        return self
+
     def run(
         self,
         poses: Array,
