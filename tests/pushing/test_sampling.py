@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import ungrasp
-from benchmarks.parts import TEE, scene_of
+from benchmarks.parts import TEE, YOU, scene_of
 
 BOX = scene_of({"box": (0.08, 0.05)})
 PUSH = [(-0.06, 0.01), (0.0, 0.01)]
@@ -31,10 +31,11 @@ def test_a_miss_leaves_only_the_cameras_noise():
 
 
 def test_an_unstable_push_spreads_more_than_a_stable_one():
-    ring = scene_of({"ring": (0.04, 0.06)})
-    paths = [[(0.035, 0), (0.155, 0)], [(-0.065, 0), (0.055, 0)]]
-    dragged, pushed = ungrasp.sample(ring, (0, 0, 0), paths)[..., 1].std(axis=1)
-    assert pushed > 3 * dragged
+    paths = [[(0.035, 0.035), (0.135, 0.135)], [(-0.004, -0.004), (0.06, 0.05)]]
+    draws = ungrasp.sample(scene_of({"outline": YOU}), (0, 0, 0), paths)
+    on_corner = draws[1, :, 2].std()
+    in_notch = draws[0, :, 2].std()
+    assert on_corner > 3 * in_notch
 
 
 def test_each_of_several_objects_is_drawn():
