@@ -2,19 +2,24 @@
 
 import os
 import tomllib
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ungrasp.files.access import blaming, read_text
+from ungrasp.files.fit import load_fit
 from ungrasp.files.mesh import load_mesh
 from ungrasp.world import limits
-from ungrasp.world.errors import InvalidInput, keyed
+from ungrasp.world.errors import BadValue, InvalidInput, keyed
 from ungrasp.world.scene import Scene
 
 
-def load_scene(path: str | os.PathLike[str]) -> Scene:
-    """Read and check a scene file. A mesh's path is relative to the file.
+def load_scene(path: str | os.PathLike[str], *, fits: bool = True) -> Scene:
+    """Read and check a scene file. The paths of meshes and fits are relative to the file.
+
+    Args:
+        fits: If false, the fits that it names are left out.
 
     Raises:
         InvalidInput: Naming the file, the key, the value and what is allowed.
@@ -25,13 +30,24 @@ def load_scene(path: str | os.PathLike[str]) -> Scene:
             content = tomllib.loads(text)
         except (ValueError, RecursionError) as error:
             raise InvalidInput(f"is not valid TOML: {error}") from None
-        _load_meshes(content.get("objects"), Path(path).parent)
+        _load_files(content, Path(path).parent, fits)
         return Scene(**content)
 
 
-def _load_meshes(objects: Any, folder: Path) -> None:
-    load_once = cache(load_mesh)
+def _load_files(content: dict[str, Any], folder: Path, fits: bool) -> None:
+    load_once, objects = cache(load_mesh), content.get("objects")
+    if "fits" in content:
+        raise BadValue("fits", None, 'name a fit under its object, as in fit = "part.fit.json"')
     for index, entry in enumerate(objects[: limits.OBJECTS] if isinstance(objects, list) else ()):
-        if isinstance(entry, dict) and isinstance(entry.get("mesh"), str):
+        if not isinstance(entry, dict):
+            continue
+        if isinstance(entry.get("mesh"), str):
             with keyed(f"objects[{index}].mesh", entry["mesh"]):
                 entry["mesh"] = load_once(folder / entry["mesh"])
+        if (name := entry.pop("fit", None)) is not None and fits:
+            with keyed(f"objects[{index}].fit", name):
+                if not isinstance(name, str):
+                    raise InvalidInput("must be the name of a file from `ungrasp calibrate`")
+                fit = load_fit(folder / name)
+            with suppress(InvalidInput):  # the object's own check explains a bad name
+                content.setdefault("fits", []).append(fit.replace(object=entry.get("name")))

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +23,7 @@ NO_TRACE = np.empty((0, 0, 7))
 
 
 @cache
-def _kernel() -> Callable[..., int]:
+def kernel() -> Callable[..., int]:
     from ungrasp.kernels.push import push
 
     return push
@@ -42,11 +42,13 @@ class Engine:
         track: The geometry.
         model: (1, 4), as in `kernels.layout.Batch.models`.
         step_error: Allowed in one step, in metres.
+        offset: What to add to a robot's path to have it in the frame of the poses.
     """
 
     track: Track
     model: Array
     step_error: float
+    offset: tuple[float, float] = field(default=(0.0, 0.0), kw_only=True)
 
     @property
     def physical(self) -> "Engine":
@@ -66,14 +68,13 @@ class Engine:
         models = self.model if models is None else models
         rows = len(poses) if len(poses) != 1 else len(paths) if len(paths) != 1 else len(models)
         ends, status = np.empty((rows, 3)), np.empty(rows, np.uint8)
-        push, fixed = _kernel(), (*self.track, self.step_error)
-        size = _CHUNK // (paths.shape[1] - 1) + 1
+        push, size = self._push, _CHUNK // (paths.shape[1] - 1) + 1
         if rows <= size:
-            return ends, status, push(*fixed, poses, paths, models, ends, status, trace)
+            return ends, status, push(poses, paths, models, ends, status, trace)
 
         def run_chunk(start: int) -> int:
-            batch = (poses, paths, models, ends, status, trace)
-            return push(*fixed, *(a[start : start + size] if len(a) > 1 else a for a in batch))
+            batch: tuple[Any, ...] = (poses, paths, models, ends, status, trace)
+            return push(*(a[start : start + size] if len(a) > 1 else a for a in batch))
 
         starts, threads = range(0, rows, size), workers or cores()
         if threads == 1:
@@ -81,6 +82,12 @@ class Engine:
         # A pool a call, since one that was kept would be dead in a forked child.
         with ThreadPoolExecutor(threads) as pool:
             return ends, status, int(np.bitwise_or.reduce(list(pool.map(run_chunk, starts))))
+
+    def _push(self, poses: Array, paths: Array, *rest: Any) -> int:
+        """Fill a `kernels.layout.Batch`, and return all the status bits that occurred."""
+        if self.offset != (0.0, 0.0):
+            paths = paths + self.offset
+        return kernel()(*self.track, self.step_error, poses, paths, *rest)
 
     def wrench(self, twists: Array, angles: Array) -> Array:
         """The (fx, fy, moment) over μ m g that drives each twist (..., 3); zero for one at rest.

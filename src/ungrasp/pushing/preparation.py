@@ -8,6 +8,7 @@ import numpy as np
 from ungrasp.mechanics.support import friction_length, support_of
 from ungrasp.pushing.engine import Engine
 from ungrasp.pushing.exact import ExactEngine
+from ungrasp.pushing.fitted import fitted_engine
 from ungrasp.pushing.track import build_track
 from ungrasp.world.errors import BadValue, InvalidInput, keyed
 from ungrasp.world.objects import Object
@@ -28,7 +29,7 @@ def engines(
     tolerance: float = TOLERANCE,
     limit_surface: LimitSurface = "ellipsoid",
 ) -> tuple[Engine, ...]:
-    """An engine for each of the scene's objects. The scene keeps them for the next call."""
+    """An engine for each of the scene's objects, with its fit. The scene keeps them for reuse."""
     key = (height, tolerance, limit_surface)
     try:
         return scene.memo[Engine][key]  # type: ignore[no-any-return]
@@ -53,10 +54,13 @@ def _build(
     elif height > part.top:
         raise BadValue("height", height, f"passes over {part.name!r}, which is {part.top:g} m high")
     shape, looseness = part.section(height), tolerance / TOLERANCE
+    fit = scene.fit(part) if limit_surface == "ellipsoid" else None
     try:
-        track = build_track(shape, scene.pusher.radius, looseness)
+        track = build_track(shape, (fit.physics if fit else scene.pusher).radius, looseness)
     except InvalidInput as error:
         raise InvalidInput(f"{part.name!r}: {error}") from None
+    if fit:
+        return fitted_engine(fit.physics, fit.correction, track, tolerance / 10)
     friction = scene.pusher_friction(part).middle
     model = np.array([[*part.centre_of_mass[:2], friction_length(part), friction]])
     if limit_surface == "ellipsoid":

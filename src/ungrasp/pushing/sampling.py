@@ -7,23 +7,22 @@ from numpy.typing import ArrayLike
 
 from ungrasp.pushing.batch import Rows
 from ungrasp.pushing.engine import Engine
+from ungrasp.pushing.fitted import shares
 from ungrasp.pushing.prediction import push_rows
 from ungrasp.pushing.preparation import engines
-from ungrasp.pushing.variation import draw_models
+from ungrasp.pushing.variation import FREEDOM, changed_models, draw_models, stray_shapes
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import BadValue, InvalidInput
+from ungrasp.world.fit import Fit, Scatter
+from ungrasp.world.objects import Object
 from ungrasp.world.poses import rotate, to_table
 from ungrasp.world.scene import Scene
 
 _MOST_POSES = 100_000_000
 _BLOCK_POINTS = 400_000
 """Path points that are pushed at once."""
-_UNMODELLED = 0.05
-"""The share of a part's motion that no ellipsoid explains, as a standard deviation."""
-_WANDER = 0.15
-"""How far an uneven table shifts the centre of friction in one push, over c, likewise."""
-_REGISTRATION = 0.001
-"""Metres: how well robot and camera agree until a fit has measured it, likewise."""
+_WILDEST = 4.0
+"""Times the usual scatter. Past this, a push has gone wrong in a way that no model foresees."""
 
 
 def sample(
@@ -40,7 +39,7 @@ def sample(
 
     Each draw has its own centre of friction, limit surface and pusher's friction, and meets the
     part as far from the measured pose as the camera's noise allows. So the spread is wide where
-    a push is unstable, and narrow where it is not.
+    a push is unstable, and narrow where it is not. A fit sets all of these from its log.
 
     Args:
         scene, poses, paths, height, workers: As for `predict`.
@@ -79,22 +78,67 @@ def _draw(
     workers: int | None,
 ) -> Array:
     """(N * count, M, 3)."""
+    total, scatters = len(poses) * count, [_scatter(scene, part) for part in scene.objects]
+    places = poses.reshape(len(poses), -1, 3).swapaxes(0, 1)
+    draws = [
+        _conditions(scene, part, at, paths, count, random)
+        for part, at in zip(scene.objects, places, strict=True)
+    ]
+    models, scales, tails = (np.stack(each, axis=1) for each in zip(*draws, strict=True))
     poses, paths = np.repeat(poses, count, axis=0), np.repeat(paths, count, axis=0)
-    total, (position, angle) = len(poses), scene.camera.noise
-    models = np.stack([draw_models(scene, part, total, random) for part in scene.objects], axis=1)
-    models[..., :2] += _WANDER * models[..., 2:3] * random.standard_normal((total, len(ready), 2))
     # Moving the path instead of the parts cannot make them overlap each other.
-    slips = random.normal(0, np.hypot(position, _REGISTRATION), (total, 1, 2))
+    slips = (scales * [each.contact for each in scatters]).mean(axis=1)
+    paths += slips[:, None, None] * random.standard_normal((total, 1, 2))
     own = models[:, 0] if len(ready) == 1 else models
-    ends = push_rows(scene, ready, Rows(poses, paths + slips, (total,)), workers, own)[0]
+    ends = push_rows(scene, ready, Rows(poses, paths, (total,)), workers, own)[0]
     starts, ends = poses.reshape(total, -1, 3), ends.reshape(total, -1, 3)
 
-    centres, lengths = models[..., :2], models[..., 2]
-    moved = to_table(ends, centres)
-    way = np.linalg.norm(moved - to_table(starts, centres), axis=-1)
-    way = np.hypot(way, lengths * (ends[..., 2] - starts[..., 2]))
-    way /= np.sqrt(1 + way / lengths)  # over a long way, strays add up as a random walk
-    strays = _UNMODELLED * way[..., None] * random.standard_normal(ends.shape)
-    ends[..., 2] += strays[..., 2] / lengths
-    ends[..., :2] = moved + strays[..., :2] - rotate(centres, ends[..., 2])
-    return ends + random.normal(0, (position, position, angle), ends.shape)
+    centres, lengths = np.split(np.concatenate([each.model[:, :3] for each in ready]), [2], axis=1)
+    ends[..., :2] = to_table(ends, centres)
+    motions = ends - starts
+    motions[..., :2] -= rotate(centres, starts[..., 2])
+    spreads = [(s.shift, s.shift, s.drift, s.spin, s.swing) for s in scatters]
+    sizes = scales[..., None] * spreads * random.standard_normal((*scales.shape, 5))
+    ends += np.einsum("...ij,...j->...i", stray_shapes(motions, lengths[:, 0]), sizes)
+    ends[..., :2] -= rotate(centres, ends[..., 2])
+    noises = [(s.position, s.position, s.angle) for s in scatters]
+    return np.asarray(ends + tails[..., None] * noises * random.standard_normal(ends.shape))
+
+
+def _scatter(scene: Scene, part: Object) -> Scatter:
+    """The fit's; or else that of measured parts about the best ellipsoid, on a careful rig."""
+    if fit := scene.fit(part):
+        return fit.scatter
+    position, angle = scene.camera.noise
+    camera = {"contact": math.hypot(position, 0.001), "position": position, "angle": angle}
+    return Scatter(
+        centre=0.15, length=0, friction=0, shift=0.05, drift=0, spin=0.05, swing=0, **camera
+    )
+
+
+def _conditions(
+    scene: Scene, part: Object, poses: Array, paths: Array, count: int, random: np.random.Generator
+) -> tuple[Array, Array, Array]:
+    """Each draw's model, and how many times the usual its push and its camera's reading stray."""
+    total = len(poses) * count
+    models, fit = draw_models(scene, part, total, random), scene.fit(part)
+    if fit is None:  # an uneven table shifts the centre of friction from push to push
+        wander = _scatter(scene, part).centre * models[:, 2:3]
+        models[:, :2] += wander * random.standard_normal((total, 2))
+        return models, np.ones(total), np.ones(total)
+    tails = np.minimum(np.sqrt(FREEDOM / random.chisquare(FREEDOM, total)), _WILDEST)
+    scales = tails * np.repeat(_strangeness(fit, poses, paths), count)
+    middle = fit.physics.vector[:4]
+    models[:, 2:] = np.log(models[:, 2:])
+    return changed_models(middle, scales[:, None] * (models - middle)), scales, tails
+
+
+def _strangeness(fit: Fit, poses: Array, paths: Array) -> Array:
+    """(N,) 1 for a push within the part of the table that was logged, and more outside it."""
+    layers = fit.correction.layers if fit.correction else ()
+    if (table := next((each for each in layers if each.over == "table"), None)) is None:
+        return np.ones(len(poses))
+    start = to_table(poses, fit.physics.centre)
+    places = np.stack([start, start + 0.7 * (paths[:, -1] - paths[:, 0])])
+    known = shares(table, places).sum(axis=-1).mean(axis=0)
+    return np.asarray(known + (1 - known) * fit.scatter.elsewhere)

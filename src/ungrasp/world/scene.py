@@ -10,7 +10,8 @@ from pydantic import Field, model_validator
 from ungrasp.world import limits
 from ungrasp.world.arrays import Array
 from ungrasp.world.cell import Camera, Gripper, Pusher, Table, Task
-from ungrasp.world.errors import BadValue
+from ungrasp.world.errors import BadValue, keyed
+from ungrasp.world.fit import Fit
 from ungrasp.world.objects import Object, Obstacle
 from ungrasp.world.poses import to_table
 from ungrasp.world.section import Section
@@ -30,6 +31,15 @@ class Scene(Section):
     gripper: Gripper = Field(default_factory=Gripper)
     objects: Annotated[tuple[Object, ...], at_most(limits.OBJECTS)]
     obstacles: Annotated[tuple[Obstacle, ...], at_most(limits.OBJECTS)] = ()
+    fits: Annotated[tuple[Fit, ...], at_most(limits.OBJECTS)] = ()
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with some keys changed, checked afresh. A fit goes if its object does."""
+        if self.fits and "objects" in changes and "fits" not in changes:
+            bare = super().replace(**changes, fits=())
+            names = {part.name for part in bare.objects}
+            return bare.replace(fits=[fit for fit in self.fits if fit.object in names])
+        return super().replace(**changes)
 
     def object(self, name: str | None = None) -> Object:
         """The object of that name; with no name, the only object, or else the task's target."""
@@ -51,8 +61,15 @@ class Scene(Section):
                 raise BadValue(f"objects[{index}].pose", None, "is required to simulate the scene")
         return np.array([part.pose or (0.0, 0.0, 0.0) for part in self.objects])
 
+    def fit(self, part: Object | str | None = None) -> Fit | None:
+        """The fit of an object, which is chosen as in `object`, or None if it has none."""
+        name = part.name if isinstance(part, Object) else self.object(part).name
+        return next((fit for fit in self.fits if fit.object == name), None)
+
     def table_friction(self, part: Object) -> Range:
-        return part.table_friction or self.table.friction_range
+        """A fit's forces give its `middle`. They may widen the range, but never narrow it."""
+        stated, fit = part.table_friction or self.table.friction_range, self.fit(part)
+        return fit.load.friction(stated, part.mass) if fit and fit.load else stated
 
     def pusher_friction(self, part: Object) -> Range:
         return part.pusher_friction or self.pusher.friction
@@ -77,6 +94,14 @@ class Scene(Section):
         for key in ("pose", "goal"):
             self._check_on_table(key)
             self._check_apart(key)
+        for index, fit in enumerate(self.fits):
+            if fit.object not in names:
+                raise BadValue(f"fits[{index}].object", fit.object, self._choices())
+            if any(other.object == fit.object for other in self.fits[:index]):
+                raise BadValue(f"fits[{index}].object", fit.object, "has a fit already")
+            part = self.object(fit.object)
+            with keyed(f"objects[{names.index(fit.object)}].fit", None):
+                fit.check(part, self.pusher.radius, self.pusher_friction(part), self.table.frame)
         return self
 
     def _check_on_table(self, key: str) -> None:
