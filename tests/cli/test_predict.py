@@ -123,11 +123,12 @@ def test_a_mistake_gets_status_2_and_no_output(logs, options, words, predict):
     assert re.search(words, err)
 
 
-def test_an_obstacle_declines_and_names_the_row(predict):
+def test_a_jam_against_an_obstacle_is_reported(predict):
     wall = "[[obstacles]]\nbox = [0.01, 0.1]\nat = [0.07, 0]\nheight = 0.1\n"
-    status, _, err = predict(BOX + wall, f"{HEADER}\n0,0,0,-0.06,0,-0.04,0\n\n{PUSH}")
-    assert status == 3
-    assert "log.csv: row 4: 'box' would run into an obstacle" in err
+    status, out, _ = predict(BOX + wall, f"{HEADER}\n0,0,0,-0.06,0,-0.04,0\n\n{PUSH}")
+    assert status == 0
+    assert re.search(r"4  box +0\.025000 .* jammed", out)
+    assert "1 jammed." in out
 
 
 def test_leaving_the_table_is_reported(predict):

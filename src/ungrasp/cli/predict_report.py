@@ -13,6 +13,11 @@ from ungrasp.pushing.replay import Replay
 from ungrasp.pushing.simulation import Status
 
 _ERRORS = {"error_mm": 1000.0, "error_deg": 180 / math.pi}
+_MISHAPS = {
+    "off_table": "left the table",
+    "jammed": "jammed",
+    "blocked": "ended with the tool on an obstacle",
+}
 _SCREENFUL, _GLIMPSE = 200, 10
 """A terminal is shown only a glimpse of more rows than a screenful."""
 
@@ -25,6 +30,8 @@ def _facts(replays: Sequence[Replay]) -> dict[str, NDArray[Any]]:
         "overlapped": status & Status.OVERLAPPED > 0,
         "missed": status & (Status.TOUCHED | Status.OVERLAPPED) == 0,
         "off_table": status & Status.OFF_TABLE > 0,
+        "jammed": status & Status.JAMMED > 0,
+        "blocked": status & Status.BLOCKED > 0,
     }
 
 
@@ -130,10 +137,10 @@ def print_summary(replays: Sequence[Replay], saved: Sequence[Path]) -> None:
     total = _summary(replays)
     if total["left_out"]:
         print(f"Rows left out, since they push another object: {total['left_out']:,}")
-    off_table = f", {total['off_table']:,} left the table" if total["off_table"] else ""
+    mishaps = "".join(f", {total[key]:,} {what}" for key, what in _MISHAPS.items() if total[key])
     print(
         f"{total['pushes']:,} push{'es' * (total['pushes'] != 1)}: {total['overlapped']:,} started"
-        f" overlapping the object, {total['missed']:,} missed it{off_table}."
+        f" overlapping the object, {total['missed']:,} missed it{mishaps}."
     )
     if not total["measured"]:
         print("No row has a measured end pose (x1, y1, theta1) to compare with.")

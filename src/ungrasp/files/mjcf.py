@@ -9,6 +9,7 @@ import shapely
 from numpy.typing import ArrayLike
 
 from ungrasp.files.convex import convex_pieces
+from ungrasp.files.tool_geoms import tool_geoms
 from ungrasp.laws import GRAVITY
 from ungrasp.world.arrays import Array
 from ungrasp.world.objects import Object
@@ -31,8 +32,9 @@ def to_mjcf(scene: Scene) -> str:
 
     Each object is a free body of its own name, at its `pose`. The pusher starts above the scene,
     on three slide joints that give its centre's x, y and z, and takes their velocities as
-    controls. A friction range is taken at its middle. Without `feet`, a body in MuJoCo rests on
-    the corners of its base, which is not the even pressure that `predict` assumes.
+    controls. Any tool but the round tip has a hinge too, and a cup has an adhesion actuator. A
+    friction range is taken at its middle. Without `feet`, a body in MuJoCo rests on the corners
+    of its base, which is not the even pressure that `predict` assumes.
     """
     root = Element("mujoco", model="ungrasp")
     # With MuJoCo's default pyramidal cone, a part slides under loads well inside its limit.
@@ -137,14 +139,29 @@ def _add_pusher(root: Element, world: Element, scene: Scene) -> None:
     top = max([part.top for part in scene.objects] + [each.height for each in scene.obstacles])
     start = (0.0, 0.0, top + pusher.radius + 0.02)
     body, drives = _add(world, "body", pos=start, gravcomp=1), _add(root, "actuator")
+    if pusher.tool.kind == "suction":
+        body.set("name", "pusher ")  # with a space, so that no object is likely to share it
     # As stiff as an industrial arm: heavy, under a strong velocity servo. Armature would not do,
     # since MuJoCo softens this body's contacts by its own mass.
-    _add(body, "inertial", pos=(0, 0, 0), mass=1000, diaginertia=(1, 1, 1))
+    _add(body, "inertial", pos=(0, 0, 0), mass=1000, diaginertia=(100, 100, 100))
     for axis, name in enumerate(("pusher_x", "pusher_y", "pusher_z")):
         _add(body, "joint", name=name, type="slide", axis=np.eye(3)[axis], ref=start[axis])
         _add(drives, "velocity", name=name, joint=name, kv=1e6)
+    if pusher.tool.kind != "tip":
+        _add(body, "joint", name="pusher_yaw", type="hinge", axis=(0, 0, 1))
+        _add(drives, "velocity", name="pusher_yaw", joint="pusher_yaw", kv=1e5)
     look = {"friction": pusher.friction.middle, "priority": _PUSHER, "rgba": (0.85, 0.45, 0.05, 1)}
-    _add(body, "geom", name="tip", type="sphere", size=pusher.radius, **look)
+    for geom in tool_geoms(pusher):
+        _add(body, "geom", **look | geom)
+    if pusher.tool.kind == "suction":
+        _add(
+            drives,
+            "adhesion",
+            name="suction",
+            body="pusher ",
+            gain=1,
+            ctrlrange=(0, pusher.max_suction),
+        )
     ends = [height for height, _ in pusher.body[1:]] + [None]
     for (height, radius), end in zip(pusher.body, ends, strict=False):
         span = (0, 0, height, 0, 0, height + 0.1 if end is None else end)

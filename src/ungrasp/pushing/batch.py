@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ungrasp.kernels.layout import ANGLE_LIMIT, COORDINATE_LIMIT
-from ungrasp.world.arrays import Array, floats, require
+from ungrasp.world.arrays import Array, Indices, floats, require
 from ungrasp.world.errors import InvalidInput
 
 _MOST_NUMBERS = 500_000_000
@@ -47,6 +47,8 @@ class Rows(NamedTuple):
 
     def check_values(self) -> None:
         """Name the first number that the kernel would refuse."""
+        if all(np.abs(a).max(initial=0.0) <= COORDINATE_LIMIT for a in self[:2]):
+            return
         within = f"must be finite, and within {COORDINATE_LIMIT:g} m of the origin"
         for name, rows in (("poses", self.poses), ("paths", self.paths)):
             array = rows.reshape(self.shape + rows.shape[1:]) if len(rows) > 1 else rows[0]
@@ -59,6 +61,11 @@ class Rows(NamedTuple):
         count = math.prod(self.shape)
         poses, paths = (np.broadcast_to(a, (count, *a.shape[1:])) for a in self[:2])
         return Rows(poses, paths, self.shape)
+
+
+def some(array: Array, rows: Indices) -> Array:
+    """Those rows of an array that has N, or one that serves all."""
+    return array[rows] if len(array) > 1 else array
 
 
 def _broadcast(

@@ -8,10 +8,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ungrasp.pushing.interference import Blocked
 from ungrasp.pushing.simulation import simulate
 from ungrasp.world.arrays import Array, Indices
-from ungrasp.world.errors import BadValue, Declined, InvalidInput
+from ungrasp.world.errors import BadValue, InvalidInput
 from ungrasp.world.log import Log
 from ungrasp.world.poses import separation
 from ungrasp.world.scene import Scene
@@ -50,9 +49,6 @@ def replay(scene: Scene, log: Log, *, object: str | None = None) -> Replay:
     Args:
         object: The object of rows that name none; rows that name another are passed over. By
             default, the scene's only object, or else the one that the log's file name holds.
-
-    Raises:
-        Declined: If a push would reach an obstacle.
     """
     rows, guessed = len(log), None
     if object is not None:
@@ -115,12 +111,6 @@ def _predict(scene: Scene, log: Log, height: float | None) -> tuple[Array, NDArr
     for rows, paths in log.batches():
         try:
             result = simulate(scene, log.poses[rows], paths, samples=2, height=height)
-        except Blocked as error:
-            where = f"{log.name}: row {log.lines[rows[error.row]]}"
-            raise Declined(
-                f"{where}: {error.what}. Only pushes on an open table can be predicted:"
-                " take the row out of the log, or the obstacle out of the scene"
-            ) from None
         except InvalidInput as error:
             raise InvalidInput(f"{log.name}: row {log.lines[rows[0]]}: {error}") from None
         poses[rows], status[rows] = result.poses, result.status

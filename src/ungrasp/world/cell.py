@@ -1,15 +1,19 @@
 """The fixed parts of a scene: the table, the tools, the camera and the task's settings."""
 
+import math
 from itertools import pairwise
 from typing import Annotated, Self
 
-from pydantic import PlainValidator, model_validator
+import shapely
+from pydantic import Field, PlainValidator, model_validator
 
 from ungrasp.world import limits
 from ungrasp.world.errors import BadValue, InvalidInput
 from ungrasp.world.region import Region, check_size
 from ungrasp.world.section import Section
+from ungrasp.world.shape import Shape, circle_ring
 from ungrasp.world.surfaces import SURFACES
+from ungrasp.world.tools import Tool
 from ungrasp.world.values import (
     Duration,
     Flag,
@@ -28,6 +32,9 @@ def _surface(value: object) -> str:
         raise InvalidInput(f"must be one of {', '.join(SURFACES)}; for another, give `friction`")
     return value.strip().lower()
 
+
+_VACUUM = 60e3
+"""Pascals. What a small ejector holds on a smooth face."""
 
 _Pair = tuple[float, float]
 _bounds = row("[x min, y min, x max, y max]", *[coordinate] * 4)
@@ -73,10 +80,11 @@ class Table(Section):
 
 
 class Pusher(Section):
-    """A round tip on an upright tool.
+    """An upright tool, and the arm that carries it.
 
     Attributes:
-        radius: Of the tip.
+        tool: By default, a round tip.
+        radius: Of the tip; or of each fingertip, a hook's pin, a pad or a cup.
         friction: Against the objects: one number, or a range.
         min_height: The lowest contact that it can make; by default, `radius` plus 2 mm.
         max_speed: m/s.
@@ -89,6 +97,7 @@ class Pusher(Section):
             pair's, the tool is that wide. Under the first it is no wider than the tip.
     """
 
+    tool: Tool = Field(default_factory=Tool)
     radius: Annotated[float, PlainValidator(Number("m", 1e-4, 0.25))] = 0.005
     friction: Friction = Range(0.3, 0.3)
     min_height: Annotated[float, PlainValidator(Number("m", 0, 1))] | None = None
@@ -106,8 +115,34 @@ class Pusher(Section):
     def lowest_contact(self) -> float:
         return self.radius + 0.002 if self.min_height is None else self.min_height
 
+    @property
+    def tips(self) -> tuple[_Pair, ...]:
+        """The centres of the tool's round parts, in its own frame. A blade has none."""
+        if self.tool.kind == "fingers":
+            return (0.0, -self.tool.spacing / 2), (0.0, self.tool.spacing / 2)
+        return ((0.0, 0.0),) if self.tool.is_round else ()
+
+    @property
+    def footprint(self) -> Shape:
+        """The tool at the height of contact, in its own frame."""
+        if not self.tips:
+            x, y = self.tool.thickness / 2, self.tool.width / 2
+            return Shape(shapely.box(-x, -y, x, y))
+        discs = [shapely.Polygon(circle_ring(self.radius) + tip) for tip in self.tips]
+        return Shape(shapely.union_all(discs))
+
+    @property
+    def max_suction(self) -> float:
+        """The most that the tool can pull by suction, in newtons."""
+        if self.tool.kind != "suction":
+            return 0.0
+        return self.tool.max_suction or _VACUUM * math.pi * self.radius**2
+
     @model_validator(mode="after")
     def _check(self) -> Self:
+        if self.tool.kind == "fingers" and self.tool.spacing < 2 * self.radius:
+            allowed = f"is between centres, so it must be at least {2 * self.radius:g} m"
+            raise BadValue("tool.spacing", self.tool.spacing, allowed)
         if any(lower[0] >= upper[0] for lower, upper in pairwise(self.body)):
             raise BadValue("body", self.body, "must be [height, radius] pairs, with heights rising")
         return self

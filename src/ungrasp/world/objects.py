@@ -87,6 +87,7 @@ class Object(Region):
     table_friction: Friction | None = None
     pusher_friction: Friction | None = None
     friction_length: Annotated[float, PlainValidator(Number("m", 1e-4, _WIDEST))] | None = None
+    max_press: Annotated[float, PlainValidator(Number("N", 0, 1e5))] | None = None
     symmetry: Annotated[int, PlainValidator(_count)] = 1
     pose: Placement | None = None
     goal: Placement | None = None

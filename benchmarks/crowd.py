@@ -1,0 +1,151 @@
+"""Many contacts and tools: speed and agreement with MuJoCo, on one core."""
+
+import time
+
+import mujoco
+import numpy as np
+import shapely
+from mujoco import rollout
+
+import ungrasp
+from benchmarks.parts import ELL, SHAPES, TEE, ellipse, random_pushes, scene_of
+from ungrasp.world.poses import heading, separation, to_object
+
+SPEED, STEP = 0.05, 0.01
+_SHAPES = [
+    {"box": (0.05, 0.03)},
+    {"box": (0.04, 0.04)},
+    {"disc": 0.02},
+    {"outline": [(-0.02, -0.015), (0.035, -0.015), (-0.02, 0.03)]},
+    {"outline": np.multiply(ELL, 0.4) - 0.02},
+    {"outline": np.add(np.multiply(TEE, 0.45), (0, 0.012))},
+    {"outline": ellipse(64, (0.028, 0.018))},
+]
+
+
+def _seconds(call, repeat=3):
+    call()
+    times = []
+    for _ in range(repeat):
+        start = time.process_time()
+        call()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def boxes(rows, columns, seed, width=None):
+    """Boxes of 25 to 40 mm, scattered over a grid of 60 mm, and a blade's path through them all.
+
+    Each stands on its corners, as a box does in MuJoCo.
+    """
+    random, parts = np.random.default_rng(seed), []
+    for row, column in np.ndindex(rows, columns):
+        size = random.uniform(0.025, 0.04, 2)
+        room = (0.06 - np.hypot(*size)) / 2
+        at = 0.06 * np.array([row, column - (columns - 1) / 2]) + random.uniform(-room, room, 2)
+        feet = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * size / 2
+        parts.append(
+            {"name": f"box {len(parts)}", "box": size, "height": 0.02, "feet": feet}
+            | {"mass": random.uniform(0.05, 0.15), "pose": (*at, random.uniform(0, np.pi))}
+        )
+    blade = {"kind": "blade", "width": width or 0.06 * columns + 0.04}
+    scene = ungrasp.Scene(table={"friction": 0.3}, pusher={"tool": blade}, objects=parts)
+    return scene, np.array([(-0.04, 0.0), (0.21, 0.0)])
+
+
+def pile(count, seed):
+    """Mixed shapes, each dropped as near to the origin as leaves it 2 mm from the others."""
+    random, parts, taken = np.random.default_rng(seed), [], shapely.Polygon()
+    for index in range(count):
+        keys = {"name": f"part {index}", "height": 0.03, "mass": random.uniform(0.05, 0.3)}
+        part = ungrasp.Object(**keys | _SHAPES[random.integers(len(_SHAPES))])
+        spots = np.linspace(0, 0.3, 600)[:, None] * heading(random.uniform(0, 2 * np.pi, 600))
+        poses = np.column_stack([spots, random.uniform(-np.pi, np.pi, 600)])
+        shapes = part.shape.placed(poses)
+        shapely.prepare(taken)
+        first = np.argmin(shapely.dwithin(taken, shapes, 0.002))
+        parts.append(part.replace(pose=poses[first]))
+        taken = taken.union(shapes[first])
+    return ungrasp.Scene(table={"friction": 0.3}, objects=parts)
+
+
+class Replayer:
+    """MuJoCo running `to_mjcf`'s model along a path, with no Python in its loop."""
+
+    def __init__(self, scene, step=0.002, native_boxes=False):
+        spec = mujoco.MjSpec.from_string(ungrasp.to_mjcf(scene))
+        if native_boxes:  # MuJoCo collides those faster than the meshes that `to_mjcf` writes
+            for part in scene.objects:
+                side = spec.body(part.name).geoms[-1]
+                side.type, side.meshname = mujoco.mjtGeom.mjGEOM_BOX, ""
+                side.size = (*np.divide(part.box, 2), part.top - side.pos[2])
+        spec.option.timestep = step
+        self.scene, self.model = scene, spec.compile()
+        self.data = mujoco.MjData(self.model)
+
+    def __call__(self, path, angles=None, height=0.007, speed=SPEED):
+        """The objects' end poses (M, 3)."""
+        model, data, objects = self.model, self.data, len(self.scene.objects)
+        way = np.diff(path, axis=0)
+        angles = np.full(len(path), np.arctan2(*way[0, ::-1])) if angles is None else angles
+        points = np.column_stack([path, np.full(len(path), height), angles])[:, : model.nu]
+        mujoco.mj_resetData(model, data)
+        data.qpos[7 * objects :] = points[0]
+        counts = np.ceil(np.linalg.norm(way, axis=1) / speed / model.opt.timestep).astype(int)
+        rates = np.diff(points, axis=0) / (counts * model.opt.timestep)[:, None]
+        state = np.concatenate([[0], data.qpos, data.qvel])
+        end = rollout.rollout(model, data, state, np.repeat(rates, counts, axis=0))[0][0, -1]
+        bodies = end[1 : 1 + 7 * objects].reshape(objects, 7)
+        return np.column_stack([bodies[:, :2], 2 * np.arctan2(bodies[:, 6], bodies[:, 3])])
+
+
+def _predict(scene, paths):
+    return ungrasp.predict(scene, scene.start_poses().squeeze(), paths, workers=1)
+
+
+def sweeping():
+    ours, theirs, errors, own = 0.0, 0.0, [], []
+    for seed in range(100, 106):
+        scene, path = boxes(4, 5, seed)
+        peer = Replayer(scene, STEP, native_boxes=True)
+        ours += _seconds(lambda: _predict(scene, path))  # noqa: B023
+        theirs += _seconds(lambda: peer(path), 1)  # noqa: B023
+        fine = Replayer(scene, native_boxes=True)(path)
+        errors.append(separation(_predict(scene, path), fine)[0])
+        own.append(separation(peer(path), fine)[0])
+    yield "A blade sweeping 20 boxes", f"{theirs / ours:.0f}x MuJoCo ({ours / 6 * 1e3:.2f} ms)"
+    for name, values in (("From MuJoCo's poses", errors), ("MuJoCo at 10 ms, from those", own)):
+        median, high = np.percentile(values, (50, 90)) * 1000
+        yield name, f"median {median:.2f} mm, 90% within {high:.1f} mm"
+
+
+def scaling():
+    def cost(rows, columns, width=None):
+        cases = [boxes(rows, columns, seed, width) for seed in range(100, 104)]
+        return sum(_seconds(lambda case=case: _predict(*case)) for case in cases)
+
+    twenty = cost(4, 5)
+    yield "20 to 200 boxes, all swept by a wider blade", f"{cost(4, 50) / twenty:.1f}x the time"
+    yield "20 to 200 boxes, the same blade", f"{cost(10, 20, 0.34) / twenty:.1f}x the time"
+
+
+def piles():
+    random, seconds = np.random.default_rng(0), []
+    for seed in range(100, 104):
+        scene, ways = pile(20, seed), heading(random.uniform(0, 2 * np.pi, (250, 1)))
+        aims = random.uniform(-0.03, 0.03, (250, 1, 2))
+        paths = aims + ways * np.array([[-0.2], [-0.02]])
+        seconds.append(_seconds(lambda case=(scene, paths): _predict(*case), 1) / 250)
+    yield "A tip pushed into a pile of 20 mixed shapes", f"{np.mean(seconds) * 1e6:.0f} µs"
+
+    free = scene_of(SHAPES["T"])
+    poses, paths = random_pushes(free, 5000)
+    paths = to_object(poses[:, None], paths)
+    for name, x in (("no wall", None), ("a wall 300 mm off", 0.36), ("a wall 40 mm off", 0.1)):
+        walls = [{"box": (0.02, 1), "at": (x + 0.01, 0), "height": 0.05}] if x else []
+        scene = free.replace(obstacles=walls)
+        each = _seconds(lambda scene=scene: _predict(scene, paths)) / len(paths)
+        yield f"The T from all sides, {name}", f"{each * 1e6:.2f} µs"
+
+
+SECTIONS = {"sweeping": sweeping, "scaling": scaling, "piles": piles}

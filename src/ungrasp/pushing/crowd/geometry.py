@@ -1,0 +1,113 @@
+"""A scene's outlines, laid out for the many-contact kernel."""
+
+import numpy as np
+import shapely
+from numpy.typing import ArrayLike
+
+from ungrasp.kernels.crowd.layout import NODE, SHAPE, THING, VERTEX, World
+from ungrasp.kernels.layout import Records
+from ungrasp.laws import GRAVITY
+from ungrasp.world.arrays import Array
+from ungrasp.world.poses import cross
+from ungrasp.world.scene import Scene
+from ungrasp.world.shape import Shape
+
+_LEAF, _BRANCHES = 8, 4
+_SHARP = 0.5
+"""Radians of turn that make a corner, as against a facet of a curve."""
+
+
+def build_world(scene: Scene, height: float | None, tolerance: float, radii: list[float]) -> World:
+    """The objects, the obstacles and the tool. `radii` is the tip's, as each object feels it."""
+    pusher, shapes, things = scene.pusher, _Shapes(tolerance / 8), []
+    level = pusher.lowest_contact if height is None else height
+    for part, radius in zip(scene.objects, radii, strict=True):
+        # With no height given, a sheet that is thinner than the lowest contact is met at its top.
+        met = height is None or height <= part.top
+        face = shapes.add(part.section(min(level, part.top))) if met else -1
+        grow = radius - pusher.radius if pusher.tips else 0.0
+        weight, table = part.mass * GRAVITY, max(scene.table_friction(part).middle, 1e-6)
+        things.append((weight, table, 0.0, part.top, grow, shapes.add(part.footprint), face))
+    for obstacle in scene.obstacles:
+        outline, friction = shapes.add(obstacle.shape), obstacle.friction or pusher.friction
+        face = outline if obstacle.height >= level else -1
+        things.append((0.0, 0.0, friction.middle, obstacle.height, 0.0, outline, face))
+    tool = shapes.discs(pusher.tips, pusher.radius) if pusher.tips else shapes.add(pusher.footprint)
+    things.append((0.0, 0.0, pusher.tool.friction.middle, 0.0, 0.0, tool, -1))
+    return World(
+        np.concatenate(shapes.vertices),
+        np.array(shapes.nodes, NODE),
+        np.array(shapes.records, SHAPE),
+        np.array(things, THING),
+    )
+
+
+class _Shapes:
+    """Collects shapes, each once, without the detail that is finer than `detail` metres."""
+
+    def __init__(self, detail: float) -> None:
+        self.detail, self.count = detail, 0
+        self.vertices: list[Records] = []
+        self.nodes: list[tuple[float, ...]] = []
+        self.records: list[tuple[float, ...]] = []
+        self.known: dict[Shape, int] = {}
+
+    def add(self, shape: Shape) -> int:
+        if shape not in self.known:
+            if shape.circle and len(shape.rings) == 1:
+                self.known[shape] = self.discs([shape.circle[:2]], shape.circle[2])
+            else:
+                self.known[shape] = self._polygon(shape)
+        return self.known[shape]
+
+    def discs(self, centres: ArrayLike, radius: float) -> int:
+        points = np.asarray(centres, dtype=float)
+        vertices = np.zeros(len(points), VERTEX)
+        vertices["x"], vertices["y"] = points.T
+        return self._keep(vertices, points, radius, len(self.nodes))
+
+    def _polygon(self, shape: Shape) -> int:
+        if sum(map(len, shape.rings)) > 2 * _LEAF:
+            shape = Shape(shapely.simplify(shape.geometry, self.detail))
+        vertices, node = np.concatenate([_ring(ring) for ring in shape.rings]), len(self.nodes)
+        starts = np.concatenate(shape.rings)
+        ends = np.concatenate([np.roll(ring, -1, axis=0) for ring in shape.rings])
+        self._branch(np.stack([starts, ends], axis=1), self.count)
+        return self._keep(vertices, starts, 0.0, node)
+
+    def _branch(self, edges: Array, first: int) -> None:
+        """Add the tree over `edges` (E, 2, 2), whose first has the index `first`."""
+        at, leaf = len(self.nodes), len(edges) <= _LEAF
+        self.nodes.append(())
+        size = max(-(-len(edges) // _BRANCHES), _LEAF)
+        for start in () if leaf else range(0, len(edges), size):
+            self._branch(edges[start : start + size], first + start)
+        circle = _circle(edges.reshape(-1, 2))
+        self.nodes[at] = (*circle, first, first + leaf * len(edges), len(self.nodes))
+
+    def _keep(self, vertices: Records, points: Array, radius: float, node: int) -> int:
+        x, y, extent = _circle(points)
+        first, self.count = self.count, self.count + len(vertices)
+        self.vertices.append(vertices)
+        self.records.append(
+            (x, y, extent + radius, radius, first, self.count, node, len(self.nodes))
+        )
+        return len(self.records) - 1
+
+
+def _circle(points: Array) -> tuple[float, float, float]:
+    x, y = centre = (points.min(axis=0) + points.max(axis=0)) / 2
+    return x, y, float(np.linalg.norm(points - centre, axis=1).max())
+
+
+def _ring(ring: Array) -> Records:
+    vertices, edges = np.zeros(len(ring), VERTEX), np.roll(ring, -1, axis=0) - ring
+    vertices["length"] = np.linalg.norm(edges, axis=1)
+    along = edges / np.maximum(vertices["length"], 1e-300)[:, None]
+    before = np.roll(along, 1, axis=0)
+    turns = np.arctan2(cross(before, along), np.sum(before * along, axis=1))
+    for x, y, vectors in (("x", "y", ring), ("tx", "ty", along), ("px", "py", before)):
+        vertices[x], vertices[y] = vectors.T
+    vertices["convex"], vertices["graze"] = turns >= 0, np.where(turns > _SHARP, 1.0, -1.0)
+    vertices["graze_next"] = np.roll(vertices["graze"], -1)
+    return vertices
