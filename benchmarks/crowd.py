@@ -34,18 +34,14 @@ def _seconds(call, repeat=3):
 
 
 def boxes(rows, columns, seed, width=None):
-    """Boxes of 25 to 40 mm, scattered over a grid of 60 mm, and a blade's path through them all.
-
-    Each stands on its corners, as a box does in MuJoCo.
-    """
+    """Boxes of 25 to 40 mm, scattered over a grid of 60 mm, and a blade's path through them all."""
     random, parts = np.random.default_rng(seed), []
     for row, column in np.ndindex(rows, columns):
         size = random.uniform(0.025, 0.04, 2)
         room = (0.06 - np.hypot(*size)) / 2
         at = 0.06 * np.array([row, column - (columns - 1) / 2]) + random.uniform(-room, room, 2)
-        feet = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * size / 2
         parts.append(
-            {"name": f"box {len(parts)}", "box": size, "height": 0.02, "feet": feet}
+            {"name": f"box {len(parts)}", "box": size, "height": 0.02}
             | {"mass": random.uniform(0.05, 0.15), "pose": (*at, random.uniform(0, np.pi))}
         )
     blade = {"kind": "blade", "width": width or 0.06 * columns + 0.04}
@@ -76,9 +72,10 @@ class Replayer:
         spec = mujoco.MjSpec.from_string(ungrasp.to_mjcf(scene))
         if native_boxes:  # MuJoCo collides those faster than the meshes that `to_mjcf` writes
             for part in scene.objects:
-                side = spec.body(part.name).geoms[-1]
-                side.type, side.meshname = mujoco.mjtGeom.mjGEOM_BOX, ""
-                side.size = (*np.divide(part.box, 2), part.top - side.pos[2])
+                base, side = spec.body(part.name).geoms
+                for geom, half in ((base, base.pos[2]), (side, part.top - side.pos[2])):
+                    geom.type, geom.meshname = mujoco.mjtGeom.mjGEOM_BOX, ""
+                    geom.size = (*np.divide(part.box, 2), half)
         spec.option.timestep = step
         self.scene, self.model = scene, spec.compile()
         self.data = mujoco.MjData(self.model)

@@ -27,7 +27,7 @@ def _kind(value: object) -> str:
     return kind
 
 
-_Length = Annotated[float, PlainValidator(Number("m", 2e-4, 3))]
+_Length = Annotated[float, PlainValidator(Number("m", 2e-4, 5))]
 _Force = Annotated[float, PlainValidator(Number("N", 1e-3, 1e5))]
 
 
@@ -79,7 +79,8 @@ class Tool(Section):
     @model_validator(mode="after")
     def _check(self) -> Self:
         keys = _KEYS[self.kind]
-        for key in sorted(self.model_fields_set - {"kind", *keys}):
+        unused = self.model_fields_set - {"kind", *keys}
+        for key in sorted(k for k in unused if getattr(self, k) != Tool.model_fields[k].default):
             takes = ", ".join(keys) or "no other key: its size is pusher.radius"
             raise BadValue(
                 key, getattr(self, key), f"is not for kind {self.kind!r}, which takes {takes}"
