@@ -1,13 +1,14 @@
-"""The closed loop's judge: a MuJoCo robot, under conditions that the controller is not told."""
+"""The closed loop's judge: tasks in MuJoCo, under conditions that the controller is not told."""
 
-import mujoco
+from typing import NamedTuple
+
 import numpy as np
 import shapely
 
 import ungrasp
 from benchmarks.parts import ELL, TEE, YOU, ellipse, scene_of
-from ungrasp.world.poses import heading, separation
-from ungrasp.world.shape import Shape
+from ungrasp.robots.mujoco import MujocoRobot
+from ungrasp.world.poses import separation
 
 OUTLINES = {
     "box": [(0, 0), (0.12, 0), (0.12, 0.08), (0, 0.08)],
@@ -17,109 +18,54 @@ OUTLINES = {
     "L": ELL,
     "U": YOU,
 }
+MOST_STROKES = 150
 
 
-class MujocoRobot:
-    """Follows strokes in a model from `ungrasp.to_mjcf`, and notes anything unsafe in `faults`."""
-
-    def __init__(self, scene, seed=0):
-        self.scene, self.random, self.faults = scene, np.random.default_rng(seed), []
-        self.model = mujoco.MjModel.from_xml_string(ungrasp.to_mjcf(scene))
-        self.data = mujoco.MjData(self.model)
-        self.body = self.data.body(scene.object().name)
-        self.wait(0.1)
-
-    @property
-    def pose(self):
-        return np.array([*self.body.xpos[:2], np.arctan2(self.body.xmat[3], self.body.xmat[0])])
-
-    def clearance(self, tip):
-        outline = self.scene.object().footprint.placed(self.pose)
-        return outline.distance(shapely.Point(tip)) - self.scene.pusher.radius
-
-    def now(self):
-        return self.data.time
-
-    def wait(self, seconds):
-        self.data.ctrl[:] = 0
-        mujoco.mj_step(self.model, self.data, max(round(seconds / self.model.opt.timestep), 1))
-
-    def observe(self):
-        noise = self.random.normal(0, np.take(self.scene.camera.noise, (0, 0, 1)))
-        return {self.scene.object().name: self.pose + noise}
-
-    def push(self, stroke):
-        tip, step = self.data.qpos[-3:], self.model.opt.timestep
-        if stroke.lift:
-            if self.clearance(stroke.path[0]) < 0:
-                self.faults.append("lowered onto the part")
-            tip[:] = (*stroke.path[0], stroke.height)
-        for point in stroke.path[1:]:
-            way = point - tip[:2]
-            steps = int(np.linalg.norm(way) / stroke.speed / step) + 1
-            self.data.ctrl[:2] = way / (steps * step)
-            mujoco.mj_step(self.model, self.data, steps)
-        self.wait(0.1)
-        if self.body.xmat[8] < 0.98 or self.body.xpos[2] < -0.005:
-            self.faults.append("fell")
-            return ungrasp.Stopped(tip[:2].copy(), "the part fell")
-        return None
-
-
-def random_task(seed, tall=False):
-    """What the controller is told, and the truth: three random feet under an off-centre mass."""
+def random_task(seed, kind="open", **tables):
+    """A scene as the controller is told it. `kind` is open, doorway, no lift or tall."""
     random = np.random.default_rng(seed)
-    if tall:
+    if kind == "tall":
         shape = {"box": random.uniform(0.045, 0.07, 2), "height": random.uniform(0.2, 0.3)}
     else:
         outline = np.array(list(OUTLINES.values())[seed % len(OUTLINES)])
-        shape = {"outline": outline * random.uniform(0.85, 1.3) + random.uniform(-0.02, 0.02, 2)}
+        outline = outline * random.uniform(0.1, 0.23) / np.ptp(outline, axis=0).max()
+        shape = {"outline": outline - outline.mean(axis=0) + random.uniform(-0.03, 0.03, 2)}
     start, goal = random.uniform(-1, 1, (2, 3)) * (0.15, 0.15, np.pi)
-    told = scene_of(
-        shape | {"pose": start, "goal": goal},
-        table={"friction": (0.2, 0.4), "bounds": (-0.5, -0.5, 0.5, 0.5)},
-        camera={"delay": 0, "period": 0},
-    )
-    part = told.object()
-    truth = part.replace(
-        **_support(part.shape, random),
-        table_friction=random.uniform(0.2, 0.4),
-        pusher_friction=random.uniform(0.15, 0.45),
-    )
-    return told, told.replace(objects=[truth])
+    table = {"friction": (0.2, 0.4), "bounds": (-0.5, -0.5, 0.5, 0.5)}
+    tables = {"table": table, "camera": {"delay": 0, "period": 0}} | tables
+    if kind == "no lift":
+        tables["pusher"] = {"can_lift": False}
+    if kind == "doorway":
+        # A wall across the table, with the start on one side and the goal on the other.
+        half = shapely.minimum_bounding_radius(shapely.Polygon(shape["outline"])) + 0.025
+        middle, start[0], goal[0] = random.uniform(-0.15, 0.15), start[0] / 3 - 0.3, goal[0] / 3 + 0.3
+        table["bounds"] = (-0.65, -0.5, 0.65, 0.5)
+        spans = (-0.5, middle - half), (middle + half, 0.5)
+        tables["obstacles"] = [
+            {"box": (0.02, high - low), "at": (0, (low + high) / 2), "height": 0.06}
+            for low, high in spans
+        ]
+    return scene_of(shape | {"pose": start, "goal": goal}, **tables)
 
 
-def _support(shape: Shape, random):
-    radius = shape.equal_area_radius
-    com = shape.centroid + 0.2 * radius * np.sqrt(random.random()) * heading(random.uniform(0, 7))
-    points = random.uniform(shape.hull.min(axis=0), shape.hull.max(axis=0), (60_000, 2))
-    points = points[shapely.contains_xy(shape.geometry, points)]
-    feet = points[: len(points) // 3 * 3].reshape(-1, 3, 2)
-    holds = shapely.contains_xy(shapely.polygons(feet), *com)
-    holds &= shapely.distance(shapely.linearrings(feet), shapely.Point(com)) > 0.3 * radius
-    return {"com": com, "feet": feet[holds][0]}
+class Run(NamedTuple):
+    """`truly` is whether it ended within 1.25 times the tolerance, with nothing unsafe."""
+
+    outcome: ungrasp.Outcome | None
+    truly: bool
+    faults: list
 
 
-def run_task(seed, tall=False):
-    """The outcome, and whether it truly succeeded: within 2.5 mm and 2.5°, with nothing unsafe."""
-    told, truth = random_task(seed, tall)
-    robot = MujocoRobot(truth, seed)
-    outcome = ungrasp.push_to_pose(told, robot)
-    distance, angle = separation(robot.pose, told.object().goal)
-    if outcome.history and robot.clearance(outcome.history[-1].stroke.path[-1]) <= 0:
-        robot.faults.append("ended against the part")
-    close = distance < 0.0025 and angle < np.radians(2.5)
-    return outcome, bool(outcome.reached and close and not robot.faults), robot.faults
-
-
-def closed_loop():
-    for name, runs, tall in (("30 mm parts", 300, False), ("Tall parts", 100, True)):
-        results = [run_task(seed, tall) for seed in range(10_000, 10_000 + runs)]
-        outcomes, successes, faults = zip(*results, strict=True)
-        strokes = [len(outcome.history) for outcome in outcomes]
-        seconds = np.median([outcome.robot_time for outcome in outcomes])
-        yield (
-            f"{name}, in MuJoCo",
-            f"{sum(successes)} of {runs} reached, {sum(map(bool, faults))} unsafe; median"
-            f" {np.median(strokes):.0f} strokes (at most {max(strokes)}) and {seconds:.1f} s",
-        )
+def run_task(scene, seed, **options):
+    robot, part = MujocoRobot(scene, seed=seed), scene.object()
+    try:
+        outcome = ungrasp.push_to_pose(scene, robot, max_strokes=MOST_STROKES, **options)
+    except ungrasp.Declined as error:
+        return Run(None, False, [f"declined: {error}"])
+    if outcome.history:
+        tip = shapely.Point(outcome.history[-1].stroke.path[-1])
+        if part.footprint.placed(robot.poses[0]).distance(tip) <= scene.pusher.radius:
+            robot.faults.append("ended against the part")
+    errors = separation(robot.poses[0], part.goal)
+    close = np.all(np.less(errors, np.multiply(scene.task.tolerance, 1.25)))
+    return Run(outcome, bool(outcome.reached and close and not robot.faults), robot.faults)

@@ -6,10 +6,10 @@ import shapely
 import trimesh
 
 import ungrasp
-from benchmarks.cell import run_task
+from benchmarks.cell import random_task, run_task
 from benchmarks.parts import TEE
 from ungrasp import SimulatedRobot, push_to_pose
-from ungrasp.pushing.control.edges import Edges
+from ungrasp.pushing.planning.edges import edge_room
 from ungrasp.world.poses import separation
 
 
@@ -29,9 +29,10 @@ class Untouchable:
         pytest.fail("the robot was told to move")
 
 
-@pytest.mark.parametrize(("seed", "tall"), [*((seed, False) for seed in range(6)), (0, True)])
-def test_it_reaches_goals_in_mujoco_under_hidden_conditions(seed, tall):
-    outcome, truly, faults = run_task(seed, tall)
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("kind", ["open", "doorway", "no lift", "tall"])
+def test_it_reaches_goals_in_mujoco_under_hidden_conditions(kind, seed):
+    outcome, truly, faults = run_task(random_task(seed, kind), seed)
     assert truly, (outcome, faults)
 
 
@@ -94,9 +95,7 @@ def test_it_keeps_the_part_on_a_narrow_table(task, seed):
     scene = task(table={"friction": 0.3, "bounds": bounds})
     outcome = push_to_pose(scene, SimulatedRobot(scene, seed=seed), seed=seed)
     assert outcome.reached
-    assert (
-        Edges(scene.object(), bounds).room(np.array([s.after for s in outcome.history])).min() > 0
-    )
+    assert min(edge_room(scene, scene.object(), step.after) for step in outcome.history) > 0
 
 
 def test_it_stays_within_reach(task):
@@ -105,9 +104,6 @@ def test_it_stays_within_reach(task):
     assert outcome.reached
     points = np.concatenate([step.stroke.path for step in outcome.history])
     assert np.all(np.abs(points - (0, 0.02)) <= (0.18, 0.12))
-
-
-OTHER = {"name": "other", "disc": 0.02, "height": 0.03, "mass": 0.1}
 
 
 @pytest.mark.parametrize(
@@ -125,11 +121,11 @@ OTHER = {"name": "other", "disc": 0.02, "height": 0.03, "mass": 0.1}
         ({"table_friction": (0, 0.3)}, {}, "no speed is safe"),
         ({"symmetry": 4}, {}, "changes its outline"),
         ({}, {"task": {"tolerance": (1e-4, 0.035)}}, "cannot resolve"),
-        ({}, {"pusher": {"can_lift": False}}, "can_lift"),
+        ({}, {"pusher": {"can_lift": False}}, "must also return where the tip"),
         ({}, {"pusher": {"body": [(0.01, 0.04)]}}, "longer tip"),
         ({}, {"pusher": {"reach": {"disc": 0.05, "at": (-0.2, 0)}}}, "outside pusher.reach"),
         ({}, {"pusher": {"reach": {"disc": 0.05, "at": (0.1, 0)}}}, "no stroke within reach"),
-        ({}, {"obstacles": [{"disc": 0.01, "at": (0.3, 0.3), "height": 0.1}]}, "obstacles"),
+        ({}, {"obstacles": [{"box": (0.01, 0.8), "height": 0.1}]}, "no gap"),
     ],
 )
 def test_it_declines_before_moving(task, part, tables, words):
@@ -137,9 +133,7 @@ def test_it_declines_before_moving(task, part, tables, words):
         push_to_pose(task(part, **tables), Untouchable())
 
 
-def test_it_declines_several_objects_and_a_part_over_the_edge(task):
-    with pytest.raises(ungrasp.Declined, match="several objects"):
-        push_to_pose(task().replace(objects=[task().object(), OTHER]), Untouchable())
+def test_it_declines_a_part_over_the_edge(task):
     with pytest.raises(ungrasp.Declined, match=r"beyond table\.bounds"):
         push_to_pose(task(), Untouchable((-100.0, 0, 0.2)))  # in millimetres
 

@@ -1,1 +1,11 @@
-"""Robots that implement `ungrasp.Robot`."""
+"""Robots that implement `ungrasp.Robot`, and a policy for gym-pusht."""
+
+from importlib import import_module
+from types import ModuleType
+
+
+def __getattr__(name: str) -> ModuleType:
+    """Lets `ungrasp.robots.mujoco` and `ungrasp.robots.pusht` work after `import ungrasp`."""
+    if name not in ("mujoco", "pusht"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return import_module(f"{__name__}.{name}")

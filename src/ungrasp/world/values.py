@@ -126,12 +126,12 @@ def at_most(most: int) -> BeforeValidator:
 coordinate = Number("m", -limits.COORDINATE, limits.COORDINATE)
 point = row("[x, y]", coordinate, coordinate)
 # Two turns either way: room for any convention, and still it catches most degrees.
-_pose = row("[x, y, theta]", coordinate, coordinate, Number("rad", -13.0, 13.0))
+pose_row = row("[x, y, theta]", coordinate, coordinate, Number("rad", -13.0, 13.0))
 
 Name = Annotated[str, PlainValidator(_name)]
 Flag = Annotated[bool, PlainValidator(_flag)]
 Point = Annotated[tuple[float, float], PlainValidator(point)]
-Placement = Annotated[tuple[float, float, float], PlainValidator(_pose)]
+Placement = Annotated[tuple[float, float, float], PlainValidator(pose_row)]
 Height = Annotated[float, PlainValidator(Number("m", 1e-5, limits.OBJECT_SIZE[1]))]
 Duration = Annotated[float, PlainValidator(Number("s", 0.0, 60.0))]
 Friction = Annotated[Range, PlainValidator(_friction)]

@@ -1,52 +1,84 @@
 """All that is refused before the robot is first asked to look."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import shapely
 import shapely.affinity
 
 from ungrasp.mechanics.declining import mm
+from ungrasp.mechanics.forces import push_force
 from ungrasp.mechanics.safety import safe_speed
-from ungrasp.pushing.control.edges import Edges
-from ungrasp.pushing.control.height import MISFIT, contact_height
 from ungrasp.pushing.control.noise import Noise
+from ungrasp.pushing.planning.edges import edge_room
+from ungrasp.pushing.planning.goals import Goal, PoseGoal
+from ungrasp.pushing.planning.height import MISFIT, contact_height
+from ungrasp.pushing.planning.pilot import Handling
+from ungrasp.pushing.preparation import engines
 from ungrasp.world.errors import BadValue, Declined
 from ungrasp.world.objects import Object
 from ungrasp.world.scene import Scene, require_scene
+from ungrasp.world.stroke import Stroke
+
+_HEADROOM = 0.02
 
 
-def admit(scene: Scene) -> tuple[Object, float, Edges]:
-    """The object to push, the height to push it at, and the table's edges.
-
-    Raises:
-        InvalidInput: If the scene lacks a goal or the table's bounds.
-        Declined: If the task is unsafe, or is not one object on an open table.
-    """
+def require_bounds(scene: Scene) -> None:
     require_scene(scene)
     if scene.table.bounds is None:
         allowed = "is required before a robot moves: [x min, y min, x max, y max]"
         raise BadValue("table.bounds", None, allowed)
-    if not any(part.goal for part in scene.objects):
-        raise BadValue("objects[0].goal", None, "is required for a push to a pose: [x, y, theta]")
-    if len(scene.objects) > 1 or scene.obstacles:
-        others = "obstacles" if scene.obstacles else "several objects"
-        raise Declined(f"the scene has {others}, and only one object on an open table is supported")
-    if not scene.pusher.can_lift:
-        raise Declined("pusher.can_lift is false, and only a pusher that lifts is supported")
-    part = scene.object()
-    height, edges = contact_height(scene, part), Edges(part, scene.table.bounds)
-    if safe_speed(scene, part, height) <= 0:
-        raise Declined(
-            f"no speed is safe for {part.name!r}: it could coast for ever, or tip at the first"
-            " touch. Give a table friction above 0, and a safety_factor above 1"
+
+
+def admit(scene: Scene, goals: Mapping[str, Goal]) -> dict[str, Handling]:
+    """How each object that has a goal may be pushed.
+
+    Raises:
+        Declined: If the task is unsafe, or cannot be done whatever the camera shows.
+    """
+    handlings = {name: handling(scene, goal.part) for name, goal in goals.items()}
+    if not scene.pusher.can_lift and len({each.stroke.height for each in handlings.values()}) > 1:
+        raise Declined("the objects need contacts at different heights, and pusher.can_lift is false")
+    for part in scene.objects:
+        _check_symmetry(part, handlings[part.name].stroke.height if part.name in goals else None)
+    for goal in goals.values():
+        _check_goal(scene, goal)
+    return handlings
+
+
+def handling(scene: Scene, part: Object) -> Handling:
+    """The height, the speed and the force limit that are safe for any push of `part`."""
+    kept = scene.memo.setdefault(Handling, {})
+    if part.name not in kept:
+        height = contact_height(scene, part)
+        if (speed := safe_speed(scene, part, height)) <= 0:
+            raise Declined(
+                f"no speed is safe for {part.name!r}: it could coast for ever, or tip at the first"
+                " touch. Give a table friction above 0, and a safety_factor above 1"
+            )
+        load = float(push_force(part.mass, scene.table_friction(part).high))
+        pattern = Stroke(
+            path=np.zeros((2, 2)),
+            height=height,
+            speed=speed,
+            # Room for the first touch, and for what a wrist sensor cannot resolve.
+            max_force=min(scene.pusher.max_force, 3 * load + 20),
+            lift=True,
+            travel_height=travel_height(scene),
         )
-    _check_symmetry(part, height)
-    _check_goal(scene, part, edges)
-    return part, height, edges
+        kept[part.name] = Handling(part, engines(scene.replace(objects=[part], task={}) if len(scene.objects) > 1 else scene, height)[0], pattern)
+    found: Handling = kept[part.name]
+    return found
 
 
-def _check_symmetry(part: Object, height: float) -> None:
+def travel_height(scene: Scene) -> float:
+    tops = [part.top for part in scene.objects] + [each.height for each in scene.obstacles]
+    return max(tops) + scene.pusher.radius + _HEADROOM
+
+
+def _check_symmetry(part: Object, height: float | None) -> None:
     if part.symmetry > 1:
-        section = part.section(height).geometry
+        section = (part.footprint if height is None else part.section(height)).geometry
         turn, pivot = 2 * np.pi / part.symmetry, tuple(part.shape.centroid)
         turned = shapely.affinity.rotate(section, turn, origin=pivot, use_radians=True)
         if not section.buffer(MISFIT).covers(turned):
@@ -56,19 +88,21 @@ def _check_symmetry(part: Object, height: float) -> None:
             )
 
 
-def _check_goal(scene: Scene, part: Object, edges: Edges) -> None:
-    if not (noise := Noise(scene, part)).resolves_tolerance:
+def _check_goal(scene: Scene, goal: Goal) -> None:
+    part, reach = goal.part, scene.pusher.reach
+    if not (noise := Noise(scene, part, goal.tolerance)).resolves_tolerance:
         position, angle = noise.finest_tolerance
         raise Declined(
             "the camera cannot resolve task.tolerance. With this camera.noise it must be at least"
             f" {position * 1000:.2g} mm and {np.degrees(angle):.2g}°"
         )
+    if not isinstance(goal, PoseGoal):
+        return
     position, angle = scene.task.tolerance
     extent = part.footprint.radius_about(part.centre_of_mass[:2])
-    if edges.room(np.array(part.goal)) < (need := position + extent * min(angle, 0.05)):
+    if edge_room(scene, part, goal.pose) < (need := position + extent * min(angle, 0.05)):
         raise Declined(
             f"at its goal, {part.name!r} must stand at least {mm(need)} inside the table's edge"
         )
-    reach, placed = scene.pusher.reach, part.footprint.placed(part.goal or ())
-    if reach and not shapely.dwithin(reach.shape.geometry, placed, scene.pusher.radius):
+    if reach and not shapely.dwithin(reach.shape.geometry, goal.area, scene.pusher.radius):
         raise Declined(f"the goal of {part.name!r} is outside pusher.reach")

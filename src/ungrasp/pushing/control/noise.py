@@ -18,15 +18,14 @@ class Noise:
 
     Attributes:
         level: (2,) One reading's standard deviations, in position and in angle.
+        extent: The most that an error of a radian misplaces its outline.
     """
 
-    def __init__(self, scene: Scene, part: Object) -> None:
+    def __init__(self, scene: Scene, part: Object, tolerance: tuple[float, float]) -> None:
         self.level = self._declared = np.array(scene.camera.noise)
-        self._tolerance = np.array(scene.task.tolerance)
-        if part.shape.circle:
-            self._tolerance[1] = np.inf
+        self._tolerance = np.array(tolerance)
         self._lever = float(np.hypot(*part.shape.centroid))
-        self._extent = self._lever if part.is_round else part.footprint.radius_about((0, 0))
+        self.extent = self._lever if part.is_round else part.footprint.radius_about((0, 0))
         self._squares, self._freedom = np.zeros(3), 0
 
     @property
@@ -49,7 +48,12 @@ class Noise:
     @property
     def standoff(self) -> float:
         """Metres to lower the tip from the part: three deviations at its far end, and 2 mm."""
-        return float(0.002 + 3 * (self.level[0] + self.level[1] * self._extent))
+        return float(0.002 + 3 * (self.level[0] + self.level[1] * self.extent))
+
+    @property
+    def hover(self) -> float:
+        """Metres to back the tip off, and to shift it at: three errors of a look, and 1 mm."""
+        return 0.001 + (self.standoff - 0.002) / math.sqrt(self.readings)
 
     @property
     def gate(self) -> Array:

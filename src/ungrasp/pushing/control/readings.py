@@ -76,3 +76,13 @@ def _flatten(matrix: Array, key: str) -> tuple[Array, str]:
     elif tilt > _MOST_TILT:
         fallen = f"it leans {math.degrees(tilt):.0f}° from upright"
     return np.array([x, y, math.atan2(turn[1, 0] - turn[0, 1], turn[0, 0] + turn[1, 1])]), fallen
+
+
+def sight_tip(seen: object, frame: str) -> Array | None:
+    """The tip's (x, y). Its angle may be left out, and a matrix may hold it any way up."""
+    given: Any = seen.get("pusher") if isinstance(seen, Mapping) else None
+    reading = given if isinstance(given, Reading) else Reading(given)
+    if reading.pose is not None and np.shape(reading.pose) == (2,):
+        reading = Reading(np.append(reading.pose, 0.0), frame=reading.frame)
+    pose = sight({"pusher": reading}, "pusher", frame).pose
+    return None if pose is None else pose[:2]

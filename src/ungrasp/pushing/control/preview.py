@@ -1,0 +1,91 @@
+"""A plan is the controller's run on a robot that does just what the predictor says."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ungrasp.pushing.control.dialogue import Stepper, drive
+from ungrasp.pushing.control.task import MethodName, PushTask
+from ungrasp.pushing.planning.goals import Wanted
+from ungrasp.pushing.planning.surroundings import parking_spot
+from ungrasp.world.arrays import Array, finite
+from ungrasp.world.errors import BadValue, Declined
+from ungrasp.world.outcome import Learned
+from ungrasp.world.plan import Plan
+from ungrasp.world.scene import Scene
+from ungrasp.world.stroke import Stroke
+
+
+def plan_push(
+    scene: Scene,
+    *,
+    goal: Wanted | None = None,
+    poses: Mapping[str, ArrayLike] | None = None,
+    tip: ArrayLike | None = None,
+    learned: Mapping[str, Learned] | None = None,
+    method: MethodName = "planner",
+    can_execute: Callable[[Stroke], bool] | None = None,
+    seed: int = 0,
+) -> Plan:
+    """Plan the strokes that bring each object that has a goal to it, in the least robot time.
+
+    `goal`, `learned` and `method` are as for `push_to_pose`. The same seed gives the same plan.
+
+    Args:
+        poses: Where objects are, by name, in place of the scene's `pose`.
+        tip: Where a pusher that cannot lift starts. By default, a clear spot by the first object.
+        can_execute: Says whether the robot can carry out a stroke.
+
+    Raises:
+        InvalidInput: For a scene that lacks a pose, a goal or the table's bounds.
+        Declined: If the task is unsafe or there is no plan. The message says why.
+    """
+    task = PushTask(scene, goal, learned, method, None, seed, can_execute, None)
+    start = _start(scene, poses or {})
+    robot = _Ideal(task, start)
+    if not scene.pusher.can_lift:
+        spot = parking_spot(scene, start) if tip is None else finite("tip", tip, (2,))
+        robot.seen["pusher"] = np.append(spot, 0.0)
+    outcome = drive(Stepper(task.run(), lambda: 0.0), robot)
+    if not outcome.reached:
+        raise Declined(f"there is no plan: {outcome.reason}")
+    ends = iter(robot.course)
+    steps = tuple(replace(step, **next(ends), note="") for step in outcome.history)
+    return Plan(steps, outcome.robot_time, start, {name: robot.seen[name] for name in start})
+
+
+def _start(scene: Scene, given: Mapping[str, ArrayLike]) -> dict[str, Array]:
+    if not isinstance(given, Mapping):
+        raise BadValue("poses", given, 'must be a dict, such as {"name": (x, y, theta)}')
+    poses: dict[str, ArrayLike | None] = {part.name: part.pose for part in scene.objects}
+    poses |= {scene.object(name).name: pose for name, pose in given.items()}
+    start = {}
+    for index, (name, pose) in enumerate(poses.items()):
+        if pose is None:
+            raise BadValue(f"objects[{index}].pose", None, "is required to plan: [x, y, theta]")
+        start[name] = finite(f"the pose of {name!r}", pose, (3,))
+        if start[name].ndim != 1:
+            raise BadValue(f"the pose of {name!r}", pose, "must be one (x, y, theta)")
+    return start
+
+
+class _Ideal:
+    """A robot with a perfect camera, whose objects move just as `predict` has them."""
+
+    def __init__(self, task: PushTask, start: dict[str, Array]) -> None:
+        self._task, self.seen = task, dict(start)
+        self.course: list[dict[str, Array]] = []
+
+    def observe(self) -> dict[str, Array]:
+        return self.seen
+
+    def wait(self, seconds: float) -> None:
+        pass
+
+    def push(self, stroke: Stroke) -> None:
+        name = self._task.session.history[-1].object
+        before, engine = self.seen[name], self._task.handlings[name].engine
+        self.seen[name] = after = engine.run(before[None], stroke.path[None])[0][0]
+        self.course.append({"before": before, "predicted": after, "after": after})

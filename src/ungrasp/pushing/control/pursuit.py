@@ -1,0 +1,156 @@
+"""Bringing one object to one goal: look, push, learn, and look again."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from ungrasp.mechanics.declining import mm
+from ungrasp.pushing.control.belief import Belief, Response
+from ungrasp.pushing.control.diagnosis import odd_turn
+from ungrasp.pushing.control.dialogue import Dialogue
+from ungrasp.pushing.control.session import Ended, Session
+from ungrasp.pushing.control.tracking import Look
+from ungrasp.pushing.planning.edges import edge_room
+from ungrasp.pushing.planning.goals import Goal
+from ungrasp.pushing.planning.pilot import Handling, Method, Situation
+from ungrasp.world.arrays import Array
+from ungrasp.world.poses import separation
+from ungrasp.world.stroke import Stroke
+
+_FIRST_LENGTH = 0.025
+"""Metres. A stroke is no longer than this until the part has been seen to move as pushed."""
+_TRIES = 3
+
+
+def holds(goal: Goal, look: Look) -> bool:
+    return goal.holds(look.pose, (2 * look.error[0], 2 * look.error[1]))
+
+
+class Pursuit:
+    """One object on its way to one goal.
+
+    Args:
+        method_for: Makes the `Method`, for a goal and all objects' poses.
+        budget: The most strokes that the whole session may take.
+    """
+
+    def __init__(
+        self,
+        session: Session,
+        goal: Goal,
+        handling: Handling,
+        belief: Belief,
+        method_for: Callable[[Goal, Mapping[str, Array]], Method],
+        budget: int,
+    ) -> None:
+        self._session, self._goal, self._pattern = session, goal, handling.stroke
+        self._belief, self._method_for, self._budget = belief, method_for, budget
+        self._name = goal.part.name
+        self._around, self._method = session.poses(), method_for(goal, session.poses())
+
+    @property
+    def _look(self) -> Look:
+        return self._session.sensor.looks[self._name]
+
+    def run(self) -> Dialogue[None]:
+        """Returns once two looks show the object at its goal. Otherwise raises `Ended`."""
+        session = self._session
+        proven = any(step.object == self._name for step in session.history)
+        longest, records, idle = np.inf if proven else _FIRST_LENGTH, np.full(2, np.inf), 0
+        while not (yield from self._confirmed()):
+            if idle >= self._method.patience:
+                raise Ended(f"stalled: {idle} strokes brought {self._name!r} no nearer")
+            if len(session.history) >= self._budget:
+                raise Ended(f"the budget of {self._budget} strokes is spent")
+            if not (choice := (yield from self._choose(longest))):
+                return
+            proven = yield from self._push(*choice, forgiving=proven)
+            work = self._method.taken(self._look.pose if proven else None)
+            left = np.array([self._goal.distance(self._look.pose), work])
+            idle = 0 if np.any(left < 0.98 * records) else idle + 1
+            records = np.minimum(records, left) if proven else np.full(2, np.inf)
+            longest = 6 * longest if proven else _FIRST_LENGTH
+
+    def _confirmed(self) -> Dialogue[bool]:
+        if holds(self._goal, self._look):
+            yield from self._session.look()
+            return holds(self._goal, self._look)
+        return False
+
+    def _choose(self, longest: float) -> Dialogue[tuple[Stroke, Array] | None]:
+        """The best stroke that the robot will take; None if a new look shows no need of one."""
+        session, refused = self._session, 0
+        for attempt in range(_TRIES):
+            if attempt:
+                yield from session.look()
+                if (yield from self._confirmed()):
+                    return None
+            self._check_on_table()
+            self._follow_changes()
+            look, tip = self._look, session.tip
+            down = tip[:2] if tip is not None and tip[2] == self._pattern.height else None
+            now = Situation(look.pose, down, self._belief.model(), self._belief.doubt(look), longest)
+            for path, lift, predicted in self._method.propose(now):
+                if session.can_execute(stroke := replace(self._pattern, path=path, lift=lift)):
+                    return stroke, predicted
+                refused += 1
+            if not session.history:
+                break
+        if refused:
+            raise Ended(f"the robot cannot execute any of {refused} strokes that would help")
+        raise Ended(self._method.trouble)
+
+    def _follow_changes(self) -> None:
+        """Start afresh if another object has moved, or the camera has proved noisier."""
+        poses, trackers = self._session.poses(), self._session.sensor.trackers
+        stale = trackers[self._name].noise.standoff > 1.1 * self._method.travel.gap
+        for name in poses.keys() - {self._name}:
+            position, angle = separation(poses[name], self._around[name])
+            stale |= bool(position + angle * trackers[name].noise.extent > trackers[name].noise.standoff / 2)
+        if stale:
+            self._around, self._method = poses, self._method_for(self._goal, poses)
+
+    def _check_on_table(self) -> None:
+        pose, (error, _) = self._look
+        if (room := edge_room(self._session.scene, self._goal.part, pose)) < -3 * error:
+            raise Ended(
+                f"{self._name!r} is seen at ({pose[0]:.4g}, {pose[1]:.4g}) m, where its support is"
+                f" {mm(-room)} beyond table.bounds"
+            )
+
+    def _push(self, stroke: Stroke, predicted: Array, forgiving: bool) -> Dialogue[bool]:
+        """Push, and learn from it. Returns whether the part moved as pushed."""
+        session, belief, before = self._session, self._belief, self._look
+        yield from session.push(self._name, stroke, predicted)
+        if not (trial := belief.compare(before, stroke.path, self._look)).near(within=0.1):
+            yield from session.settle(self._name)
+            trial = belief.compare(before, stroke.path, self._look)
+        response, (after, (_, error)) = belief.learn(trial), self._look
+        if response is Response.AS_PUSHED:
+            step, centre = session.history[-1], belief.model().centre
+            session.record(odd_turn(self._goal.part, step, after, error, centre))
+        else:
+            session.record(f"{response.value}: something else may have moved it, or held it")
+        if response is not Response.STILL:  # else the image may be old, and the tip did back off
+            yield from self._clear_tip()
+        # One odd stroke may be a bump. A first one, a second or a still image is a fault.
+        if response is Response.STILL or (response is Response.ELSEWHERE and not forgiving):
+            raise Ended(
+                f"{self._name!r} was pushed, but {response.value}. Check that the camera is"
+                " live, and that it and the robot share the table's frame and units"
+            )
+        return response is Response.AS_PUSHED
+
+    def _clear_tip(self) -> Dialogue[None]:
+        """If the part turned further than expected, back off: lifting against it could tip it."""
+        session, travel, pose = self._session, self._method.travel, self._look.pose
+        tip = session.history[-1].stroke.path[-1]
+        if travel.clearance(pose, tip) > 0.2 * travel.hover:
+            return
+        for path in travel.retreats(pose, tip):
+            if session.can_execute(stroke := replace(self._pattern, path=path, lift=False)):
+                yield from session.push(self._name, stroke, pose)
+                session.record()
+                return
+        raise Ended(f"the tip is against {self._name!r}, with no clear way to back off")

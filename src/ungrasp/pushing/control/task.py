@@ -1,0 +1,139 @@
+"""The whole of a push to a pose: every object that has a goal, in a workable order."""
+
+from collections.abc import Callable, Mapping
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from ungrasp.pushing.control.admission import admit, require_bounds
+from ungrasp.pushing.control.belief import Belief
+from ungrasp.pushing.control.dialogue import Dialogue
+from ungrasp.pushing.control.ordering import workable_order
+from ungrasp.pushing.control.pursuit import Pursuit, holds
+from ungrasp.pushing.control.session import Ended, Session
+from ungrasp.pushing.planning.goals import Goal, Wanted, goals_of
+from ungrasp.pushing.planning.pilot import Method, Pilot
+from ungrasp.pushing.planning.surroundings import Surroundings
+from ungrasp.pushing.planning.textbook import Textbook
+from ungrasp.world.arrays import Array
+from ungrasp.world.errors import BadValue, Declined
+from ungrasp.world.outcome import Learned, Outcome, Step
+from ungrasp.world.scene import Scene
+from ungrasp.world.stroke import Stroke
+
+MethodName: TypeAlias = Literal["planner", "textbook"]
+
+_BUDGET = 100
+"""Strokes for each object that has a goal."""
+
+
+class PushTask:
+    """Checks the task when it is made. `run` is its dialogue."""
+
+    def __init__(
+        self,
+        scene: Scene,
+        goal: Wanted | None,
+        learned: Mapping[str, Learned] | None,
+        method: MethodName,
+        max_strokes: int | None,
+        seed: int,
+        can_execute: Callable[[Stroke], bool] | None,
+        on_step: Callable[[Step], None] | None,
+    ) -> None:
+        for key, number in (("max_strokes", max_strokes or 0), ("seed", seed)):
+            if not isinstance(number, int | np.integer) or number < 0:
+                raise BadValue(key, number, "must be a whole number, at least 0")
+        if method not in ("planner", "textbook"):
+            raise BadValue("method", method, 'must be "planner" or "textbook"')
+        learned = learned or {}
+        if not (isinstance(learned, Mapping) and all(isinstance(v, Learned) for v in learned.values())):
+            raise BadValue("learned", learned, "must be an earlier outcome's `learned`")
+        require_bounds(scene)
+        self.scene, self.goals, self._kind = scene, goals_of(scene, goal), method
+        self.handlings, self._random = admit(scene, self.goals), np.random.default_rng(seed)
+        if method == "textbook":
+            Textbook.check(scene, self.goals)
+        self._budget = _BUDGET * len(self.goals) if max_strokes is None else max_strokes
+        tolerances = {name: each.tolerance for name, each in self.goals.items()}
+        self.session, self._earlier = Session(scene, tolerances, can_execute, on_step), learned
+        self._beliefs = {
+            name: Belief(scene, each.part, each.engine, self._random, learned.get(name))
+            for name, each in self.handlings.items()
+        }
+
+    def run(self) -> Dialogue[Outcome]:
+        session = self.session
+        yield from session.open(next(iter(self.handlings.values())).stroke.height)
+        try:
+            yield from self._place_all()
+            reached, reason = True, "reached the goal" + "s" * (len(self.goals) > 1)
+        except Ended as end:
+            if not session.history and self._budget:
+                raise Declined(str(end)) from None
+            reached, reason = False, str(end)
+        session.report()
+        poses = {name: look.pose for name, look in session.sensor.looks.items()}
+        name = max(self.goals, key=lambda each: self.goals[each].distance(poses[each]))
+        return Outcome(
+            reached,
+            reason,
+            poses[name],
+            self.goals[name].error(poses[name]),
+            session.robot_time,
+            tuple(session.history),
+            poses,
+            {**self._earlier, **{name: each.learned for name, each in self._beliefs.items()}},
+        )
+
+    def _place_all(self) -> Dialogue[None]:
+        session, confirmed = self.session, False
+        while (pending := self._pending()) or not confirmed:
+            if not pending:
+                yield from session.look()
+            for goal in self._order(pending):
+                name = goal.part.name
+                parts = self.handlings[name], self._beliefs[name]
+                yield from Pursuit(session, goal, *parts, self._method, self._budget).run()
+            confirmed = True
+
+    def _pending(self) -> list[str]:
+        looks = self.session.sensor.looks
+        return [name for name, goal in self.goals.items() if not holds(goal, looks[name])]
+
+    def _order(self, pending: list[str]) -> list[Goal]:
+        if len(self.goals) == 1:
+            return [self.goals[name] for name in pending]
+        troubles: dict[str, str] = {}
+
+        def rehearse(goal: Goal, poses: Mapping[str, Array]) -> Array | None:
+            pilot, name = self._pilot(goal, poses), goal.part.name
+            tip = None if self.scene.pusher.can_lift else self.scene.table.bounds
+            anywhere = None if tip is None else np.array(tip[:2]) - 1.0
+            if pilot.find_route(poses[name], anywhere, self._beliefs[name].model()):
+                return pilot.router.end()
+            troubles.setdefault(name, pilot.trouble)
+            return None
+
+        order = workable_order(self.scene, self.goals, self.session.poses(), pending, rehearse)
+        if order is None:
+            cause = next(iter(troubles.values()), "something stands on a goal")
+            raise Ended(f"no order of moving {', '.join(map(repr, pending))} was found: {cause}")
+        return order
+
+    def _method(self, goal: Goal, poses: Mapping[str, Array]) -> Method:
+        if self._kind == "textbook":
+            return Textbook(self.scene, self.handlings[goal.part.name], goal, *self._room(goal, poses))
+        return self._pilot(goal, poses)
+
+    def _pilot(self, goal: Goal, poses: Mapping[str, Array]) -> Pilot:
+        handling = self.handlings[goal.part.name]
+        return Pilot(self.scene, handling, goal, *self._room(goal, poses), self._random)
+
+    def _room(self, goal: Goal, poses: Mapping[str, Array]) -> tuple[Surroundings, tuple[float, float]]:
+        """What is in the way of one object, and the tip's two clearances from it."""
+        name, trackers = goal.part.name, self.session.sensor.trackers
+        others = {other: pose for other, pose in poses.items() if other != name}
+        gap = max((trackers[other].noise.standoff for other in others), default=0.0)
+        around = Surroundings(self.scene, self.handlings[name].stroke.height, others, gap)
+        return around, (trackers[name].noise.standoff, trackers[name].noise.hover)

@@ -1,0 +1,1 @@
+"""From where a part is to the next stroke: goals, contacts, routes, and cutting a stroke."""
