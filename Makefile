@@ -3,8 +3,8 @@ BIN := .venv/bin
 
 .PHONY: demo test lint bench clean
 
-demo: .venv/installed  ## Push a T to its goal, and save the picture
-	$(BIN)/ungrasp demo --plot out/demo.png
+demo: .venv/installed  ## Push a T through a doorway, and save the picture and the animation
+	$(BIN)/ungrasp demo --plot out/demo.png --animation out/demo.gif
 
 test: .venv/installed-dev  ## Run the tests
 	$(BIN)/pytest

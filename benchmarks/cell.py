@@ -38,7 +38,11 @@ def random_task(seed, kind="open", **tables):
     if kind == "doorway":
         # A wall across the table, with the start on one side and the goal on the other.
         half = shapely.minimum_bounding_radius(shapely.Polygon(shape["outline"])) + 0.025
-        middle, start[0], goal[0] = random.uniform(-0.15, 0.15), start[0] / 3 - 0.3, goal[0] / 3 + 0.3
+        middle, start[0], goal[0] = (
+            random.uniform(-0.15, 0.15),
+            start[0] / 3 - 0.3,
+            goal[0] / 3 + 0.3,
+        )
         table["bounds"] = (-0.65, -0.5, 0.65, 0.5)
         spans = (-0.5, middle - half), (middle + half, 0.5)
         tables["obstacles"] = [

@@ -4,16 +4,26 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ungrasp.files.fit import load_fit as load_fit
+    from ungrasp.files.fit import save_fit as save_fit
     from ungrasp.files.log import load_log as load_log
     from ungrasp.files.mesh import load_mesh as load_mesh
     from ungrasp.files.mjcf import to_mjcf as to_mjcf
+    from ungrasp.files.plan import load_plan as load_plan
+    from ungrasp.files.plan import save_plan as save_plan
+    from ungrasp.files.recording import LogWriter as LogWriter
     from ungrasp.files.scene import load_scene as load_scene
     from ungrasp.mechanics.checking import check as check
+    from ungrasp.pushing.calibration import calibrate as calibrate
+    from ungrasp.pushing.calibration import suggest as suggest
+    from ungrasp.pushing.control.hovering import hover as hover
+    from ungrasp.pushing.control.loop import Controller as Controller
     from ungrasp.pushing.control.loop import push_to_pose as push_to_pose
-    from ungrasp.pushing.interference import Blocked as Blocked
+    from ungrasp.pushing.control.preview import plan_push as plan_push
     from ungrasp.pushing.prediction import predict as predict
     from ungrasp.pushing.replay import Replay as Replay
     from ungrasp.pushing.replay import replay as replay
+    from ungrasp.pushing.sampling import sample as sample
     from ungrasp.pushing.simulation import Mode as Mode
     from ungrasp.pushing.simulation import Simulation as Simulation
     from ungrasp.pushing.simulation import Status as Status
@@ -27,12 +37,15 @@ if TYPE_CHECKING:
     from ungrasp.world.errors import Declined as Declined
     from ungrasp.world.errors import Error as Error
     from ungrasp.world.errors import InvalidInput as InvalidInput
+    from ungrasp.world.fit import Fit as Fit
     from ungrasp.world.log import Log as Log
     from ungrasp.world.mesh import Mesh as Mesh
     from ungrasp.world.objects import Object as Object
     from ungrasp.world.objects import Obstacle as Obstacle
+    from ungrasp.world.outcome import Learned as Learned
     from ungrasp.world.outcome import Outcome as Outcome
     from ungrasp.world.outcome import Step as Step
+    from ungrasp.world.plan import Plan as Plan
     from ungrasp.world.region import Region as Region
     from ungrasp.world.robot import Pose as Pose
     from ungrasp.world.robot import Reading as Reading
@@ -41,6 +54,7 @@ if TYPE_CHECKING:
     from ungrasp.world.scene import Scene as Scene
     from ungrasp.world.stroke import Stroke as Stroke
     from ungrasp.world.surfaces import SURFACES as SURFACES
+    from ungrasp.world.tools import Tool as Tool
 
 # Names resolve on first use, so that a command pays only for the libraries that it needs.
 _MODULES = {
@@ -49,12 +63,13 @@ _MODULES = {
     "files.mesh": ["load_mesh"],
     "files.mjcf": ["to_mjcf"],
     "files.plan": ["load_plan", "save_plan"],
+    "files.recording": ["LogWriter"],
     "files.scene": ["load_scene"],
     "mechanics.checking": ["check"],
     "pushing.calibration": ["calibrate", "suggest"],
+    "pushing.control.hovering": ["hover"],
     "pushing.control.loop": ["Controller", "push_to_pose"],
     "pushing.control.preview": ["plan_push"],
-    "pushing.interference": ["Blocked"],
     "pushing.prediction": ["predict"],
     "pushing.replay": ["Replay", "replay"],
     "pushing.sampling": ["sample"],
@@ -73,6 +88,7 @@ _MODULES = {
     "world.scene": ["Scene"],
     "world.stroke": ["Stroke"],
     "world.surfaces": ["SURFACES"],
+    "world.tools": ["Tool"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 _LAYERS = ("mechanics", "robots", "throwing", "views")

@@ -28,7 +28,7 @@ def test_json_is_alone_on_standard_output(command, write):
     ran = command("push", write(DEMO.replace('"tee"', '"$x^$"')), "--json", "--plot", "run.svg")
     report = json.loads(ran.out)
     assert report["reached"]
-    assert report["pose"] == pytest.approx((0.18, 0.06, 0), abs=0.035)
+    assert report["pose"] == pytest.approx((0.25, -0.04, 0), abs=0.035)
     assert len(report["history"]) == ran.err.count("stroke ")
     assert "<svg" in Path(report["picture"]).read_text()
 

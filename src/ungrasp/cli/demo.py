@@ -3,9 +3,15 @@
 from pathlib import Path
 
 from ungrasp.cli.common import AsJson, PictureFile
-from ungrasp.cli.push import Seed, push
+from ungrasp.cli.push import AnimationFile, Seed, push
 
 
-def demo(seed: Seed = 0, as_json: AsJson = False, plot: PictureFile = None) -> None:
-    """Push a T to its goal, in simulation, and save a picture."""
-    push(Path(__file__).with_name("demo.toml"), seed=seed, as_json=as_json, plot=plot)
+def demo(
+    seed: Seed = 0,
+    as_json: AsJson = False,
+    plot: PictureFile = None,
+    animation: AnimationFile = None,
+) -> None:
+    """Push a T through a doorway to its goal, in simulation, and save a picture."""
+    scene = Path(__file__).with_name("demo.toml")
+    push(scene, seed=seed, as_json=as_json, plot=plot, animation=animation)

@@ -40,7 +40,9 @@ def hidden_conditions(scene: Scene, random: np.random.Generator) -> Scene:
 
 def _rested(part: Object, random: np.random.Generator) -> Object:
     base, (*centre, z) = part.base_shape, part.centre_of_mass
-    com = centre + part.com_spread * np.sqrt(random.random()) * heading(random.uniform(0, 2 * np.pi))
+    com = centre + part.com_spread * np.sqrt(random.random()) * heading(
+        random.uniform(0, 2 * np.pi)
+    )
     if not shapely.contains_xy(shapely.Polygon(part.support_hull), *com):
         com = np.array(centre)
     if part.feet:

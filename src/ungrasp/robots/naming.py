@@ -4,6 +4,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+from ungrasp.robots.mujoco import MujocoRobot
 from ungrasp.robots.simulated import SimulatedRobot
 from ungrasp.world.errors import BadValue
 from ungrasp.world.robot import Robot
@@ -11,12 +12,16 @@ from ungrasp.world.scene import Scene
 
 
 def make_robot(name: str, scene: Scene, seed: int) -> Robot:
-    """The simulator, for "sim"; for "module:factory", what that returns when given the scene."""
+    """A simulator, for "sim" or "mujoco"; for "module:factory", what that makes of the scene."""
     if name == "sim":
         return SimulatedRobot(scene, seed=seed)
+    if name == "mujoco":
+        return MujocoRobot(scene, seed=seed)
     module, _, attribute = name.partition(":")
     if not all(word.isidentifier() for word in [*module.split("."), attribute]):
-        raise BadValue("--robot", name, "must be sim, or MODULE:FACTORY, such as my_cell:connect")
+        raise BadValue(
+            "--robot", name, "must be sim, mujoco or MODULE:FACTORY, as in my_cell:connect"
+        )
     sys.path.append(str(Path.cwd()))
     try:
         factory = getattr(import_module(module), attribute, None)

@@ -1,57 +1,115 @@
-"""A closed-loop run, from above."""
+"""A closed-loop run or a plan, from above."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
+import shapely
+from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, Patch, Rectangle
 
+from ungrasp.pushing.planning.goals import Wanted, goals_of
 from ungrasp.views.canvas import BLUE, GREY, INK, MM, ORANGE, PALE, draw_shape, figure, style
-from ungrasp.world.outcome import Outcome
+from ungrasp.world.arrays import Array
+from ungrasp.world.outcome import Outcome, Step
+from ungrasp.world.plan import Plan
 from ungrasp.world.scene import Scene
 
-_MOST_NUMBERED = 20
+_MOST_NUMBERED = 30
+WALL = "#56636f"
 
 
-def draw_run(scene: Scene, outcome: Outcome) -> Figure:
-    """The object as measured after each stroke, the strokes, and the goal."""
-    picture, part = figure(8, 5), scene.object()
-    axes, steps = picture.subplots(), outcome.history
-    for index, step in enumerate(steps):
-        fill = to_rgba(BLUE, 0.1) if index else to_rgba(GREY, 0.45)
-        edge = to_rgba(BLUE, 0.45) if index else GREY
-        draw_shape(axes, part.footprint.placed(step.before), facecolor=fill, edgecolor=edge)
-    draw_shape(axes, part.footprint.placed(outcome.pose), facecolor=to_rgba(BLUE, 0.8), linewidth=0)
-    goal = {"facecolor": "none", "edgecolor": INK, "linestyle": "--", "linewidth": 1.2}
-    draw_shape(axes, part.footprint.placed(part.goal or ()), **goal)
+class Course(NamedTuple):
+    """What a run and a plan have in common."""
+
+    steps: Sequence[Step]
+    start: Mapping[str, Array]
+    end: Mapping[str, Array]
+
+    @classmethod
+    def of(cls, run: Outcome | Plan) -> "Course":
+        if isinstance(run, Plan):
+            return cls(run.steps, run.start, run.end)
+        start = {**run.poses, **{step.object: step.before for step in reversed(run.history)}}
+        return cls(run.history, start, run.poses)
+
+
+def draw_run(scene: Scene, run: Outcome | Plan, goal: Wanted | None = None) -> Figure:
+    """The objects after each stroke, the strokes, and the goals. Pass any `goal` that was given."""
+    picture, course = figure(8, 5), Course.of(run)
+    axes = picture.subplots()
+    for name, pose in course.start.items():
+        look = {"facecolor": to_rgba(GREY, 0.45), "edgecolor": GREY}
+        draw_shape(axes, scene.object(name).footprint.placed(pose), **look)
+    for step in course.steps:
+        if step.after is not None:
+            last = step is _last(course, step.object)
+            look = {
+                "facecolor": to_rgba(BLUE, 0.8 if last else 0.1),
+                "edgecolor": to_rgba(BLUE, 0.45),
+            }
+            draw_shape(axes, scene.object(step.object).footprint.placed(step.after), **look)
 
     radius = scene.pusher.radius * MM
-    for number, step in enumerate(steps, start=1):
+    for number, step in enumerate(course.steps, start=1):
         path = step.stroke.path * MM
         axes.plot(*path.T, color=ORANGE, linewidth=1.8, solid_capstyle="round", zorder=3)
-        axes.add_patch(Circle(path[0], radius, facecolor="white", edgecolor=ORANGE, zorder=4))
+        if step.stroke.lift:
+            axes.add_patch(Circle(path[0], radius, facecolor="white", edgecolor=ORANGE, zorder=4))
         if number <= _MOST_NUMBERED:
-            x, y = path[0]
-            axes.text(x, y, str(number), ha="center", va="center_baseline", size=7, zorder=5)
-
-    axes.margins(0.06)
-    axes.autoscale_view()
-    if scene.table.bounds:  # `add_artist`, so that the view stays on the run
-        low, high = np.reshape(scene.table.bounds, (2, 2)) * MM
-        axes.add_artist(Rectangle(low, *(high - low), facecolor=PALE, edgecolor=GREY, zorder=0))
-    axes.set_aspect("equal", adjustable="datalim")
-    distance, angle = outcome.error
-    title = (
-        f"{part.name}: {'reached' if outcome else 'not reached'}, {distance * MM:.1f} mm and"
-        f" {np.degrees(angle):.1f}° from the goal after {len(steps)} stroke"
-    ) + "s" * (len(steps) != 1)
-    style(axes, title, "x (mm)", "y (mm)")
+            middle = shapely.linestrings(path).interpolate(0.5, normalized=True).coords[0]
+            axes.annotate(str(number), middle, (3, 3), textcoords="offset points", size=7, zorder=5)
+    draw_setting(axes, scene, course, goal)
+    style(axes, _title(run), "x (mm)", "y (mm)")
     keys = [
         Patch(facecolor=to_rgba(GREY, 0.45), edgecolor=GREY, label="start"),
         Patch(facecolor=to_rgba(BLUE, 0.1), edgecolor=BLUE, label="between strokes"),
         Patch(facecolor=to_rgba(BLUE, 0.8), label="end"),
         Patch(facecolor="none", edgecolor=INK, linestyle="--", label="goal"),
-        Line2D([], [], color=ORANGE, marker="o", markerfacecolor="white", label="stroke"),
+        Line2D([], [], color=ORANGE, label="stroke"),
+        Line2D([], [], color=ORANGE, marker="o", mfc="white", linestyle="", label="lowered"),
     ]
     picture.legend(handles=keys, loc="outside lower center", ncols=len(keys), frameon=False)
     return picture
+
+
+def draw_setting(axes: Axes, scene: Scene, course: Course, goal: Wanted | None) -> None:
+    """The goals, the obstacles and the table. The view is set on what moves."""
+    if goal is not None or any(part.goal for part in scene.objects):
+        for each in goals_of(scene, goal).values():
+            area = each.area if each.area.area else each.area.buffer(each.tolerance[0])
+            draw_shape(axes, area, facecolor="none", edgecolor=INK, linestyle="--", zorder=2.5)
+    for step in course.steps:
+        for pose in (step.before, step.predicted):
+            outline = scene.object(step.object).footprint.placed(pose)
+            axes.update_datalim(shapely.get_coordinates(outline) * MM)
+        axes.update_datalim(step.stroke.path * MM)
+    seen, margin = axes.dataLim.frozen(), 0.07 * max(axes.dataLim.size)
+    for obstacle in scene.obstacles:
+        draw_shape(axes, obstacle.shape.geometry, facecolor=WALL, linewidth=0)
+    if scene.table.bounds:
+        low, high = np.reshape(scene.table.bounds, (2, 2)) * MM
+        axes.add_artist(Rectangle(low, *(high - low), facecolor=PALE, edgecolor=GREY, zorder=0))
+    axes.dataLim.set(seen.padded(margin))
+    axes.margins(0)
+    axes.set_aspect("equal", adjustable="datalim")
+    axes.autoscale_view()
+
+
+def _last(course: Course, name: str) -> Step:
+    return [step for step in course.steps if step.object == name and step.after is not None][-1]
+
+
+def _title(run: Outcome | Plan) -> str:
+    count = len(Course.of(run).steps)
+    took = f"{count} stroke{'s' * (count != 1)} and {run.robot_time:.1f} s"
+    if isinstance(run, Plan):
+        return f"Plan: {took}"
+    distance, angle = run.error
+    return (
+        f"{'Reached' if run else 'Not reached'}: {distance * MM:.1f} mm and"
+        f" {np.degrees(angle):.1f}° from the goal, after {took}"
+    )

@@ -33,7 +33,9 @@ def draw_chart(world: World, toll: Any, heap: Any) -> None:
             shut = room + 0.7 * setup.chart_cell < setup.narrowest
             chart[i, j], toll[i, j] = inf, 1.0 + 3.0 * tight + 60.0 * shut
     for goal in range(len(world.targets)):
-        i, j = cell_of(world, world.targets[goal, 0], world.targets[goal, 1], world.targets[goal, 2])
+        i, j = cell_of(
+            world, world.targets[goal, 0], world.targets[goal, 1], world.targets[goal, 2]
+        )
         chart[i, j], size = 0.0, queue.push(heap, size, 0.0, i * columns + j)
     while size:
         i, j = divmod(queue.pop(heap, size), columns)

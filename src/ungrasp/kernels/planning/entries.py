@@ -85,7 +85,7 @@ def _build(digest: int) -> Entries:
     tables = [array(layout.SETUP), array(layout.SITE), array(np.int16, 2), grid, array(float)]
     world = types.NamedTuple([*tables, field, field, grid, grid, grid], World)
     scratch = types.NamedTuple([arcs, grid, grid, array(np.uint8), arcs], Scratch)
-    signatures = {
+    signatures: dict[Any, Any] = {
         chart: types.void(world, grid, grid),
         find: types.void(world, scratch, array(ARC, 2), array(float), whole, real),
         polish: real(world, arcs, arcs, whole, types.boolean),

@@ -14,9 +14,9 @@ SITE = _record("px py nx ny room skew rim depth", "first count")
 
 p is the contact and n the normal there, into the part. `room` is how far the contact can shift
 before the normal changes much; it is 0 where the site must not be used. The friction cone
-seems to be turned by `skew` there, as it does when the limit surface is no ellipsoid. A tip that stands off
-from the site is `depth` inside the point that is `rim` metres round the
-convex hull. The loop is the `count` sites from `first`.
+seems to be turned by `skew` there, as it does when the limit surface is no ellipsoid. A tip that
+stands off from the site is `depth` inside the point that is `rim` metres round the convex hull.
+The loop is the `count` sites from `first`.
 """
 
 ARC = _record("x y theta vx vy turn site angle length way strain cost hazard move", "parent target")
@@ -38,7 +38,8 @@ SETUP = _record(
     " ".join(
         [
             "cx cy k cone spread",  # the model: k is 1/c², and the centre is good to `spread`
-            "t0 t1 t2 t3 t4 t5 t6 stop lift fix",  # the costs of a look, a lift and one more correction
+            "t0 t1 t2 t3 t4 t5 t6",
+            "stop lift fix",  # the costs of a look, a lift and one more correction
             "radius gap need tolerance",  # the tip; its stand-off; the room that a contact needs
             "mid_x mid_y extent narrowest",  # the enclosing circle; half the hull's least width
             "spacing stride perimeter",  # between sites; between outline points; round the hull

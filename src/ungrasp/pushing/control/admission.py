@@ -36,9 +36,13 @@ def admit(scene: Scene, goals: Mapping[str, Goal]) -> dict[str, Handling]:
     Raises:
         Declined: If the task is unsafe, or cannot be done whatever the camera shows.
     """
+    if scene.pusher.tool.kind in ("blade", "fingers", "hook"):
+        raise Declined(f"the planner needs a round tool, and this is a {scene.pusher.tool.kind}")
     handlings = {name: handling(scene, goal.part) for name, goal in goals.items()}
     if not scene.pusher.can_lift and len({each.stroke.height for each in handlings.values()}) > 1:
-        raise Declined("the objects need contacts at different heights, and pusher.can_lift is false")
+        raise Declined(
+            "the objects need contacts at different heights, and pusher.can_lift is false"
+        )
     for part in scene.objects:
         _check_symmetry(part, handlings[part.name].stroke.height if part.name in goals else None)
     for goal in goals.values():
@@ -66,7 +70,13 @@ def handling(scene: Scene, part: Object) -> Handling:
             lift=True,
             travel_height=travel_height(scene),
         )
-        kept[part.name] = Handling(part, engines(scene.replace(objects=[part], task={}) if len(scene.objects) > 1 else scene, height)[0], pattern)
+        kept[part.name] = Handling(
+            part,
+            engines(
+                scene.replace(objects=[part], task={}) if len(scene.objects) > 1 else scene, height
+            )[0],
+            pattern,
+        )
     found: Handling = kept[part.name]
     return found
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Mapping
 
 from ungrasp.pushing.control.dialogue import Stepper, clock_of, drive, require_robot
-from ungrasp.pushing.control.task import MethodName, PushTask
+from ungrasp.pushing.control.task import MethodName, Options, PushTask
 from ungrasp.pushing.planning.goals import Wanted
 from ungrasp.world.outcome import Learned, Outcome, Step
 from ungrasp.world.robot import Robot
@@ -32,11 +32,13 @@ class Controller(Stepper):
         max_strokes: int | None = None,
         seed: int = 0,
         on_step: Callable[[Step], None] | None = None,
+        confirm: Callable[[Stroke], bool] | None = None,
         clock: Callable[[], float] = time.time,
         can_execute: Callable[[Stroke], bool] | None = None,
     ) -> None:
-        task = PushTask(scene, goal, learned, method, max_strokes, seed, can_execute, on_step)
-        super().__init__(task.run(), clock)
+        hooks = on_step, can_execute, confirm, clock
+        options = Options(goal, learned, method, max_strokes, seed, *hooks)
+        super().__init__(PushTask(scene, options).run(), clock)
 
 
 def push_to_pose(
@@ -49,6 +51,7 @@ def push_to_pose(
     max_strokes: int | None = None,
     seed: int = 0,
     on_step: Callable[[Step], None] | None = None,
+    confirm: Callable[[Stroke], bool] | None = None,
 ) -> Outcome:
     """Push each object that has a goal to it, replanning after every look.
 
@@ -62,6 +65,7 @@ def push_to_pose(
         max_strokes: The budget. By default, 100 for each object that has a goal.
         seed: The same seed and readings give the same strokes.
         on_step: Called after each stroke and the look that follows it.
+        confirm: Asked before each stroke. If it returns false, the task ends.
 
     Returns:
         How it ended. Once the robot has moved, every failure is an outcome, with its reason.
@@ -79,6 +83,7 @@ def push_to_pose(
         max_strokes=max_strokes,
         seed=seed,
         on_step=on_step,
+        confirm=confirm,
         clock=clock_of(robot),
         can_execute=getattr(robot, "can_execute", None),
     )

@@ -1,18 +1,17 @@
 """A plan is the controller's run on a robot that does just what the predictor says."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ungrasp.pushing.control.dialogue import Stepper, drive
-from ungrasp.pushing.control.task import MethodName, PushTask
+from ungrasp.pushing.control.task import MethodName, Options, PushTask
 from ungrasp.pushing.planning.goals import Wanted
 from ungrasp.pushing.planning.surroundings import parking_spot
 from ungrasp.world.arrays import Array, finite
 from ungrasp.world.errors import BadValue, Declined
-from ungrasp.world.outcome import Learned
+from ungrasp.world.outcome import Learned, Step
 from ungrasp.world.plan import Plan
 from ungrasp.world.scene import Scene
 from ungrasp.world.stroke import Stroke
@@ -42,18 +41,16 @@ def plan_push(
         InvalidInput: For a scene that lacks a pose, a goal or the table's bounds.
         Declined: If the task is unsafe or there is no plan. The message says why.
     """
-    task = PushTask(scene, goal, learned, method, None, seed, can_execute, None)
+    task = PushTask(scene, Options(goal, learned, method, seed=seed, can_execute=can_execute))
     start = _start(scene, poses or {})
     robot = _Ideal(task, start)
     if not scene.pusher.can_lift:
         spot = parking_spot(scene, start) if tip is None else finite("tip", tip, (2,))
         robot.seen["pusher"] = np.append(spot, 0.0)
-    outcome = drive(Stepper(task.run(), lambda: 0.0), robot)
+    outcome = drive(Stepper(task.run(), float), robot)
     if not outcome.reached:
         raise Declined(f"there is no plan: {outcome.reason}")
-    ends = iter(robot.course)
-    steps = tuple(replace(step, **next(ends), note="") for step in outcome.history)
-    return Plan(steps, outcome.robot_time, start, {name: robot.seen[name] for name in start})
+    return Plan(tuple(robot.steps), outcome.robot_time, start, {name: robot.seen[name] for name in start})
 
 
 def _start(scene: Scene, given: Mapping[str, ArrayLike]) -> dict[str, Array]:
@@ -76,7 +73,7 @@ class _Ideal:
 
     def __init__(self, task: PushTask, start: dict[str, Array]) -> None:
         self._task, self.seen = task, dict(start)
-        self.course: list[dict[str, Array]] = []
+        self.steps: list[Step] = []
 
     def observe(self) -> dict[str, Array]:
         return self.seen
@@ -88,4 +85,4 @@ class _Ideal:
         name = self._task.session.history[-1].object
         before, engine = self.seen[name], self._task.handlings[name].engine
         self.seen[name] = after = engine.run(before[None], stroke.path[None])[0][0]
-        self.course.append({"before": before, "predicted": after, "after": after})
+        self.steps.append(Step(stroke, before, after, after, name))

@@ -80,7 +80,7 @@ class Pursuit:
 
     def _choose(self, longest: float) -> Dialogue[tuple[Stroke, Array] | None]:
         """The best stroke that the robot will take; None if a new look shows no need of one."""
-        session, refused = self._session, 0
+        session, refused, trouble = self._session, 0, ""
         for attempt in range(_TRIES):
             if attempt:
                 yield from session.look()
@@ -90,16 +90,25 @@ class Pursuit:
             self._follow_changes()
             look, tip = self._look, session.tip
             down = tip[:2] if tip is not None and tip[2] == self._pattern.height else None
-            now = Situation(look.pose, down, self._belief.model(), self._belief.doubt(look), longest)
-            for path, lift, predicted in self._method.propose(now):
-                if session.can_execute(stroke := replace(self._pattern, path=path, lift=lift)):
-                    return stroke, predicted
+            now = Situation(
+                look.pose, down, self._belief.model(), self._belief.doubt(look), longest
+            )
+            offers = (
+                (replace(self._pattern, path=path, lift=lift), end)
+                for path, lift, end in self._method.propose(now)
+            )
+            while (choice := next(offers, None)) and not session.can_execute(choice[0]):
                 refused += 1
-            if not session.history:
+            if not choice:
+                if session.history:
+                    continue
                 break
+            if (yield from session.go_ahead(choice[0])):
+                return choice
+            refused, trouble = 0, "things keep moving between a look and its stroke"
         if refused:
             raise Ended(f"the robot cannot execute any of {refused} strokes that would help")
-        raise Ended(self._method.trouble)
+        raise Ended(trouble or self._method.trouble)
 
     def _follow_changes(self) -> None:
         """Start afresh if another object has moved, or the camera has proved noisier."""
@@ -107,7 +116,9 @@ class Pursuit:
         stale = trackers[self._name].noise.standoff > 1.1 * self._method.travel.gap
         for name in poses.keys() - {self._name}:
             position, angle = separation(poses[name], self._around[name])
-            stale |= bool(position + angle * trackers[name].noise.extent > trackers[name].noise.standoff / 2)
+            stale |= bool(
+                position + angle * trackers[name].noise.extent > trackers[name].noise.standoff / 2
+            )
         if stale:
             self._around, self._method = poses, self._method_for(self._goal, poses)
 

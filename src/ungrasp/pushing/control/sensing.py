@@ -24,6 +24,7 @@ class Sensor:
     Attributes:
         looks: The latest of each object that has ever been seen.
         hidden: The objects that the last look did not show.
+        looked_at: When that was, on the robot's clock.
     """
 
     def __init__(self, scene: Scene, tolerances: Mapping[str, tuple[float, float]]) -> None:
@@ -35,6 +36,7 @@ class Sensor:
         self._optional = {each.name for each in scene.objects if each.may_be_hidden} - {*tolerances}
         self.looks: dict[str, Look] = {}
         self.hidden: set[str] = set()
+        self.looked_at = -math.inf
         self._tips: list[Array | None] = []
 
     def mark(self, frame: Frame) -> None:
@@ -55,7 +57,8 @@ class Sensor:
             tracker.begin()
         pause, absent, self._tips = 0.0, dict.fromkeys(self._optional, 0), []
         while pause < math.inf:
-            frame, pause = (yield pause), math.inf
+            frame = yield pause
+            pause, self.looked_at = math.inf, frame.now
             if not self._scene.pusher.can_lift:
                 self._tips.append(sight_tip(frame.answer, self._scene.table.frame))
             for name, tracker in self.trackers.items():

@@ -19,6 +19,8 @@ from ungrasp.world.stroke import Stroke
 
 _SETTLING = 0.5
 """Seconds between looks at a part that is not where any model has it."""
+_STALE = 2.0
+"""Seconds after which a look is checked again before a stroke."""
 
 
 class Ended(Exception):
@@ -36,14 +38,16 @@ class Session:
         self,
         scene: Scene,
         tolerances: Mapping[str, tuple[float, float]],
-        can_execute: Callable[[Stroke], bool] | None,
         on_step: Callable[[Step], None] | None,
+        can_execute: Callable[[Stroke], bool] | None,
+        confirm: Callable[[Stroke], bool] | None,
+        clock: Callable[[], float],
     ) -> None:
         self.scene, self.sensor = scene, Sensor(scene, tolerances)
         self.can_execute, self._on_step = can_execute or (lambda _: True), on_step
         self.history: list[Step] = []
         self.tip: Array | None = None
-        self._reported = 0
+        self._confirm, self._clock, self._reported = confirm, clock, 0
 
     @property
     def robot_time(self) -> float:
@@ -75,6 +79,18 @@ class Session:
             if self.sensor.trackers[name].agree(earlier, self.sensor.looks[name]):
                 return
         raise Ended(f"{name!r} is seen in a different place at every look")
+
+    def go_ahead(self, stroke: Stroke) -> Dialogue[bool]:
+        """Ask for confirmation. False if that or planning was slow, and something has moved."""
+        if self._confirm and not self._confirm(stroke):
+            raise Ended("a stroke was not confirmed")
+        if self._clock() - self.sensor.looked_at < _STALE:
+            return True
+        earlier = self.sensor.looks
+        yield from self.sensor.pause(0.0)
+        yield from self.look()
+        pairs = ((name, earlier.get(name), look) for name, look in self.sensor.looks.items())
+        return all(old and self.sensor.trackers[name].agree(old, new) for name, old, new in pairs)
 
     def push(self, name: str, stroke: Stroke, predicted: Array) -> Dialogue[None]:
         """Have a stroke carried out, and look. Its step stays open until `report`."""

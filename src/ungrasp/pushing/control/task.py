@@ -1,7 +1,7 @@
 """The whole of a push to a pose: every object that has a goal, in a workable order."""
 
 from collections.abc import Callable, Mapping
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from ungrasp.pushing.control.pursuit import Pursuit, holds
 from ungrasp.pushing.control.session import Ended, Session
 from ungrasp.pushing.planning.goals import Goal, Wanted, goals_of
 from ungrasp.pushing.planning.pilot import Method, Pilot
+from ungrasp.pushing.planning.router import load_kernels
 from ungrasp.pushing.planning.surroundings import Surroundings
 from ungrasp.pushing.planning.textbook import Textbook
 from ungrasp.world.arrays import Array
@@ -27,27 +28,34 @@ _BUDGET = 100
 """Strokes for each object that has a goal."""
 
 
+class Options(NamedTuple):
+    """As `Controller` takes them."""
+
+    goal: Wanted | None = None
+    learned: Mapping[str, Learned] | None = None
+    method: MethodName = "planner"
+    max_strokes: int | None = None
+    seed: int = 0
+    on_step: Callable[[Step], None] | None = None
+    can_execute: Callable[[Stroke], bool] | None = None
+    confirm: Callable[[Stroke], bool] | None = None
+    clock: Callable[[], float] = float
+
+
 class PushTask:
     """Checks the task when it is made. `run` is its dialogue."""
 
-    def __init__(
-        self,
-        scene: Scene,
-        goal: Wanted | None,
-        learned: Mapping[str, Learned] | None,
-        method: MethodName,
-        max_strokes: int | None,
-        seed: int,
-        can_execute: Callable[[Stroke], bool] | None,
-        on_step: Callable[[Step], None] | None,
-    ) -> None:
+    def __init__(self, scene: Scene, options: Options) -> None:
+        goal, learned, method, max_strokes, seed = options[:5]
         for key, number in (("max_strokes", max_strokes or 0), ("seed", seed)):
             if not isinstance(number, int | np.integer) or number < 0:
                 raise BadValue(key, number, "must be a whole number, at least 0")
         if method not in ("planner", "textbook"):
             raise BadValue("method", method, 'must be "planner" or "textbook"')
         learned = learned or {}
-        if not (isinstance(learned, Mapping) and all(isinstance(v, Learned) for v in learned.values())):
+        if not (
+            isinstance(learned, Mapping) and all(isinstance(v, Learned) for v in learned.values())
+        ):
             raise BadValue("learned", learned, "must be an earlier outcome's `learned`")
         require_bounds(scene)
         self.scene, self.goals, self._kind = scene, goals_of(scene, goal), method
@@ -56,22 +64,26 @@ class PushTask:
             Textbook.check(scene, self.goals)
         self._budget = _BUDGET * len(self.goals) if max_strokes is None else max_strokes
         tolerances = {name: each.tolerance for name, each in self.goals.items()}
-        self.session, self._earlier = Session(scene, tolerances, can_execute, on_step), learned
+        self.session, self._earlier = Session(scene, tolerances, *options[5:]), learned
         self._beliefs = {
             name: Belief(scene, each.part, each.engine, self._random, learned.get(name))
             for name, each in self.handlings.items()
         }
+        load_kernels(method == "planner")  # a first compile must not come after the first look
 
     def run(self) -> Dialogue[Outcome]:
         session = self.session
         yield from session.open(next(iter(self.handlings.values())).stroke.height)
         try:
             yield from self._place_all()
-            reached, reason = True, "reached the goal" + "s" * (len(self.goals) > 1)
         except Ended as end:
             if not session.history and self._budget:
                 raise Declined(str(end)) from None
-            reached, reason = False, str(end)
+            return self.outcome(False, str(end))
+        return self.outcome(True, "reached the goal" + "s" * (len(self.goals) > 1))
+
+    def outcome(self, reached: bool, reason: str) -> Outcome:
+        session = self.session
         session.report()
         poses = {name: look.pose for name, look in session.sensor.looks.items()}
         name = max(self.goals, key=lambda each: self.goals[each].distance(poses[each]))
@@ -108,9 +120,8 @@ class PushTask:
 
         def rehearse(goal: Goal, poses: Mapping[str, Array]) -> Array | None:
             pilot, name = self._pilot(goal, poses), goal.part.name
-            tip = None if self.scene.pusher.can_lift else self.scene.table.bounds
-            anywhere = None if tip is None else np.array(tip[:2]) - 1.0
-            if pilot.find_route(poses[name], anywhere, self._beliefs[name].model()):
+            far = None if self.scene.pusher.can_lift else poses[name][:2] + 5.0  # from any side
+            if pilot.find_route(poses[name], far, self._beliefs[name].model()):
                 return pilot.router.end()
             troubles.setdefault(name, pilot.trouble)
             return None
@@ -123,14 +134,18 @@ class PushTask:
 
     def _method(self, goal: Goal, poses: Mapping[str, Array]) -> Method:
         if self._kind == "textbook":
-            return Textbook(self.scene, self.handlings[goal.part.name], goal, *self._room(goal, poses))
+            return Textbook(
+                self.scene, self.handlings[goal.part.name], goal, *self._room(goal, poses)
+            )
         return self._pilot(goal, poses)
 
     def _pilot(self, goal: Goal, poses: Mapping[str, Array]) -> Pilot:
         handling = self.handlings[goal.part.name]
         return Pilot(self.scene, handling, goal, *self._room(goal, poses), self._random)
 
-    def _room(self, goal: Goal, poses: Mapping[str, Array]) -> tuple[Surroundings, tuple[float, float]]:
+    def _room(
+        self, goal: Goal, poses: Mapping[str, Array]
+    ) -> tuple[Surroundings, tuple[float, float]]:
         """What is in the way of one object, and the tip's two clearances from it."""
         name, trackers = goal.part.name, self.session.sensor.trackers
         others = {other: pose for other, pose in poses.items() if other != name}

@@ -93,7 +93,7 @@ def find_contacts(part: Object, height: float, radius: float, gap: float) -> Con
 
 
 def _angles(count: int) -> Array:
-    return np.arange(count) * (2 * np.pi / count)
+    return np.linspace(0, 2 * np.pi, count, endpoint=False)
 
 
 def _evenly(ring: Array, spacing: float) -> Array:

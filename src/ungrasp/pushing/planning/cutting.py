@@ -80,7 +80,7 @@ def trusted_way(router: Router, engine: Engine, doubt: Doubt, longest: float) ->
     trusted = stray <= np.minimum(T["base"] * position + T["absorb"] * left, T["cap"] * c)
     if most == first["way"]:
         final = poses[:, -1, :2].var(axis=0).sum() + rough[-1], turns[-1] + rough[-1] / c**2
-        lands = final[0] / position**2 + final[1] / angle**2 < T["lands"]**2
+        lands = final[0] / position**2 + final[1] / angle**2 < T["lands"] ** 2
         nearly = trusted[-5] and stray[-1] < 1.3 * (T["base"] * position + T["absorb"] * left[-1])
         trusted[-5:] &= len(arcs) > 1 or left[-5:] > T["left"] * position
         trusted |= lands or nearly
@@ -115,7 +115,17 @@ def cut(router: Router, engine: Engine, pose: Array, doubt: Doubt, way: float, t
         misses = (ends - wanted) * weights
         miss = float(np.linalg.norm(misses[0]))
         if best is None or miss < best[0]:
-            best = miss, Cut(tips[0], normals[0, [0, -1]], ends[0], share, int(first["site"]), share * first["length"])
+            best = (
+                miss,
+                Cut(
+                    tips[0],
+                    normals[0, [0, -1]],
+                    ends[0],
+                    share,
+                    int(first["site"]),
+                    share * first["length"],
+                ),
+            )
         if miss < 1e-4 + 0.004 * way:
             break
         slopes = (misses[1:] - misses[0]) / 0.1

@@ -10,5 +10,8 @@ from ungrasp.world.scene import Scene
 
 def edge_room(scene: Scene, part: Object, pose: ArrayLike) -> float:
     """Metres from the support to the nearest edge; negative if it hangs over."""
-    corners, (low, high) = to_table(pose, part.support_hull), np.reshape(scene.table.bounds or (), (2, 2))
+    corners, (low, high) = (
+        to_table(pose, part.support_hull),
+        np.reshape(scene.table.bounds or (), (2, 2)),
+    )
     return float(min((corners - low).min(), (high - corners).min()))

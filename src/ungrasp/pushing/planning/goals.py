@@ -57,7 +57,7 @@ class Goal(ABC):
 
     @abstractmethod
     def targets(self, router: "Router", pose: Array, solid: shapely.Geometry) -> Array:
-        """(G, 5) poses to head for from `pose`, clear of `solid`, and the errors that they allow."""
+        """(G, 5) poses to head for from `pose`, clear of `solid`, and the errors they allow."""
 
     def holds(self, pose: Array, margin: tuple[float, float]) -> bool:
         """Whether `pose` is within tolerance, with `margin` to spare."""

@@ -160,7 +160,7 @@ class Pilot:
         if after is not None:
             after = equivalent(self._goal.part, after, push.end)
             strayed = to_table(after, to_object(push.end, push.tips[-1])) - push.tips[-1]
-            slip, blur = cross(push.normals[1], strayed), 2 * self.travel.gap
+            slip, blur = float(cross(push.normals[1], strayed)), 2 * self.travel.gap
             self.router.skew(push.site, T["skew"] * slip * push.length / (push.length**2 + blur**2))
         return self.router.cost
 

@@ -8,6 +8,7 @@ import shapely
 
 from ungrasp.kernels.layout import Records
 from ungrasp.kernels.planning.layout import ARC, FOUL, MOST_ARCS, SETUP, Scratch, World
+from ungrasp.pushing.engine import kernel
 from ungrasp.pushing.planning.contacts import Contacts
 from ungrasp.pushing.planning.surroundings import Surroundings, field_of
 from ungrasp.pushing.planning.tune import T
@@ -46,6 +47,12 @@ def _entries() -> "Entries":
     from ungrasp.kernels.planning.entries import entries
 
     return entries
+
+
+def load_kernels(routes: bool) -> None:
+    kernel()
+    if routes:
+        _entries()
 
 
 class Model(NamedTuple):

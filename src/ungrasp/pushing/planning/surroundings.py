@@ -55,7 +55,9 @@ class Surroundings:
 
 def parking_spot(scene: Scene, poses: Mapping[str, Array] | None = None) -> Array:
     """A place for a tip that cannot lift to start from: clear of all, and by the first object."""
-    poses = poses or dict(zip((part.name for part in scene.objects), scene.start_poses(), strict=True))
+    poses = poses or dict(
+        zip((part.name for part in scene.objects), scene.start_poses(), strict=True)
+    )
     first = scene.objects[0].footprint.placed(poses[scene.objects[0].name])
     barred = Surroundings(scene, scene.pusher.lowest_contact, poses, 0.02).barred
     free = outside(shapely.union(barred.buffer(0.002), first.convex_hull))

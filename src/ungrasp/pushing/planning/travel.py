@@ -4,6 +4,7 @@ import heapq
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from ungrasp.pushing.planning.surroundings import Surroundings, grown
 from ungrasp.world.arrays import Array
@@ -63,7 +64,7 @@ class Travel:
         rest = self._detour(pose, out, end, longest)
         return rest if rest is None or out is start else np.vstack([start, rest])
 
-    def _clear(self, pose: Array, legs: Array, zone: shapely.Geometry) -> Array:
+    def _clear(self, pose: Array, legs: Array, zone: shapely.Geometry) -> NDArray[np.bool_]:
         hits = shapely.intersects(zone, shapely.linestrings(to_object(pose, legs)))
         if not self._around.barred.is_empty:
             hits |= shapely.intersects(self._around.barred, shapely.linestrings(legs))
