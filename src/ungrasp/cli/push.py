@@ -135,7 +135,9 @@ def ask(stroke: "Stroke") -> bool:
         return False
 
 
-def _teller(scene: "Scene", as_json: bool, hover: bool, log: Path | None) -> Callable[["Step"], None]:
+def _teller(
+    scene: "Scene", as_json: bool, hover: bool, log: Path | None
+) -> Callable[["Step"], None]:
     from ungrasp.files.recording import LogWriter
     from ungrasp.pushing.planning.goals import goals_of
 

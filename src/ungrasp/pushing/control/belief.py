@@ -10,8 +10,8 @@ from ungrasp.pushing.engine import Engine
 from ungrasp.pushing.planning.cutting import Doubt
 from ungrasp.pushing.planning.goals import equivalent
 from ungrasp.pushing.planning.router import Model
-from ungrasp.pushing.variation import draw_models
 from ungrasp.pushing.planning.tune import T
+from ungrasp.pushing.variation import draw_models
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import BadValue
 from ungrasp.world.objects import Object

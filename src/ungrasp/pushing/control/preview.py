@@ -50,7 +50,9 @@ def plan_push(
     outcome = drive(Stepper(task.run(), float), robot)
     if not outcome.reached:
         raise Declined(f"there is no plan: {outcome.reason}")
-    return Plan(tuple(robot.steps), outcome.robot_time, start, {name: robot.seen[name] for name in start})
+    return Plan(
+        tuple(robot.steps), outcome.robot_time, start, {name: robot.seen[name] for name in start}
+    )
 
 
 def _start(scene: Scene, given: Mapping[str, ArrayLike]) -> dict[str, Array]:
