@@ -1,7 +1,9 @@
 """The gym-pusht policy, judged by the unmodified package."""
 
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -165,3 +167,9 @@ def test_it_needs_neither_the_environment_nor_its_physics():
         f"import ungrasp; print(ungrasp.robots.pusht.Policy().act({START}).shape)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "(2,)\n"
+
+
+def test_the_manual():
+    page, names = Path(__file__).parents[2] / "docs" / "gym-pusht.md", {}
+    exec(re.search(r"```python\n(.*?)```", page.read_text("utf-8"), re.S)[1], names)
+    assert names["solved"]
