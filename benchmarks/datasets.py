@@ -8,6 +8,8 @@ CMU: Zhou, Paolini, Bagnell and Mason, ICRA 2016.
 
 import json
 import os
+import tomllib
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +40,29 @@ def mit_scene_text():
 
 def mit_logs():
     return sorted((FOLDER / "mit_pushes").glob("*.csv"))
+
+
+def mit_case(path):
+    """The scene of one file's object, and its log."""
+    scene = _mit_scene()
+    return scene.replace(objects=[scene.object(path.stem.split("_")[1])]), ungrasp.load_log(path)
+
+
+@cache
+def _mit_scene():
+    return ungrasp.Scene(**tomllib.loads(mit_scene_text()))
+
+
+def zhou_ends(path):
+    """(N, 3) as Zhou's quartic limit surface, fitted to that file, predicts them."""
+    return np.loadtxt(path, delimiter=",", skiprows=1, usecols=(10, 11, 12))
+
+
+def mit_recordings(path):
+    """The log of the raw recordings of that file's object and surface, if there are any."""
+    surface, shape = Path(path).stem.split("_")
+    files = sorted((FOLDER / "mit_series").glob(f"*surface={surface}_shape={shape}_*.h5"))
+    return ungrasp.Log.join([ungrasp.load_log(each) for each in files]) if files else None
 
 
 def cmu_scene(feet=None):

@@ -3,11 +3,16 @@
 import json
 import os
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ungrasp.files.access import blaming
+from ungrasp.files.results import plain_text
+from ungrasp.files.series.bags import read_bag
+from ungrasp.files.series.cutting import cut
+from ungrasp.files.series.mit import read_hdf5, read_json
 from ungrasp.files.table import Column, Columns, read_table
 from ungrasp.world import limits
 from ungrasp.world.arrays import Array, Indices
@@ -35,14 +40,34 @@ _USUAL_MOVE, _LONGEST_STROKE = 2.0, 10.0
 _TIGHTEST_TURN = 0.02
 """Metres of stroke for each radian, at the least, for a part to turn more than once round."""
 _SAME_POINT = 0.002
+_RECORDINGS = {
+    **dict.fromkeys([".h5", ".hdf5"], read_hdf5),
+    **dict.fromkeys([".bag", ".mcap", ".db3"], read_bag),
+    ".json": read_json,
+}
 
 
-def load_log(path: str | os.PathLike[str]) -> Log:
-    """Read a CSV file that has a row for each push. docs/logs.md gives its columns.
+def load_log(
+    path: str | os.PathLike[str], *, object_topic: str | None = None, tip_topic: str | None = None
+) -> Log:
+    """Read a table that has a row for each push, or cut a recording into pushes.
+
+    docs/logs.md gives the columns, and the recordings' formats, which go by the file's name.
+
+    Args:
+        object_topic, tip_topic: Which topics of a ROS bag hold the object's and the tip's poses.
 
     Raises:
         InvalidInput: Naming the file, the row, the column and the cause.
     """
+    is_bag = Path(path, "metadata.yaml").is_file()
+    if (read := read_bag if is_bag else _RECORDINGS.get(Path(path).suffix.lower())) is None:
+        return _load_table(path)
+    with blaming(path):
+        return cut(*read(path, (object_topic, tip_topic)), os.fspath(path))
+
+
+def _load_table(path: str | os.PathLike[str]) -> Log:
     # A number so large that it overflows on the way is refused by the last check.
     with blaming(path), np.errstate(over="ignore", invalid="ignore"):
         table = read_table(path, _COLUMNS)
@@ -58,7 +83,7 @@ def load_log(path: str | os.PathLike[str]) -> Log:
             points=points,
             counts=counts,
             ends=ends,
-            objects=table.cells.get("object", np.full(len(poses), "", dtype=object)),
+            objects=np.frompyfunc(plain_text, 1, 1)(table.cells.get("object", [""] * len(poses))),
             heights=heights,
             speeds=speeds,
             forces=table.numbers("force_x", "force_y"),

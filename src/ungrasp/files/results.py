@@ -1,11 +1,20 @@
 """Writing a table of results that a spreadsheet can open safely."""
 
 import csv
+import json
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from ungrasp.files.access import replacing
+from ungrasp.world.log import Log
+
+_LOG_NUMBERS = (
+    *("x0", "y0", "theta0", "pusher_x0", "pusher_y0", "pusher_x1", "pusher_y1"),
+    *("x1", "y1", "theta1", "height", "speed", "force_x", "force_y"),
+)
 
 
 def write_table(path: str | os.PathLike[str], columns: Mapping[str, Sequence[Any]]) -> None:
@@ -15,6 +24,23 @@ def write_table(path: str | os.PathLike[str], columns: Mapping[str, Sequence[Any
         writer = csv.writer(file)
         writer.writerow(columns)
         writer.writerows(rows)
+
+
+def write_log(path: str | os.PathLike[str], log: Log) -> None:
+    """Write pushes as `load_log` reads them."""
+    numbers = np.column_stack(
+        [log.poses, log.tips.reshape(-1, 4), log.ends, log.heights, log.speeds, log.forces]
+    )
+    cells = np.where(np.isnan(numbers), np.array(None), numbers.round(7)).T.tolist()
+    paths = np.split(log.points.round(7), np.cumsum(log.counts)[:-1])
+    curves = [json.dumps(each.tolist()) if len(each) > 2 else None for each in paths]
+    columns = dict(zip(_LOG_NUMBERS, cells, strict=True))
+    write_table(path, columns | {"object": log.objects.tolist(), "path": curves})
+
+
+def plain_text(cell: str) -> str:
+    """Text as it was before it was written."""
+    return cell[1:] if cell.startswith("'") and _inert(cell[1:]) == cell else cell
 
 
 def _inert(cell: Any) -> Any:

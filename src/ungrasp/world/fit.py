@@ -135,7 +135,7 @@ class Fit(Section):
         covariance: Of `physics.vector`.
         undetermined: The parameters that are still mostly the scene's own values.
         errors: None if too few of the pushes differ to leave any out.
-        distrusted: The lines of the log's rows that it cannot explain, and gave little weight.
+        distrusted: The rows that it cannot explain, and gave little weight.
     """
 
     object: Name
@@ -144,7 +144,7 @@ class Fit(Section):
     load: Load | None = None
     undetermined: tuple[str, ...] = ()
     errors: Errors | None = None
-    distrusted: tuple[int, ...] = ()
+    distrusted: tuple[str, ...] = ()
     scatter: Scatter
     frame: Name
     pusher_radius: Positive

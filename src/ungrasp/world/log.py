@@ -92,6 +92,15 @@ class Log:
             lines=np.arange(1, len(each) + 1),
         )
 
+    @classmethod
+    def join(cls, logs: Sequence["Log"]) -> "Log":
+        """The rows of several logs, in order. Each keeps its line in its own file."""
+        arrays = [log._arrays() for log in logs]
+        name = logs[0].name + (f" and {len(logs) - 1} more" if len(logs) > 1 else "")
+        return cls(
+            **{key: np.concatenate([a[key] for a in arrays]) for key in arrays[0]}, name=name
+        )
+
     def __len__(self) -> int:
         return len(self.counts)
 

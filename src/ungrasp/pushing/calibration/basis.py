@@ -16,9 +16,9 @@ from ungrasp.world.correction import MOST_KNOTS, Correction, Layer
 from ungrasp.world.poses import rotate, to_table
 
 STRIDE = 0.45
-_SPACINGS = {"table": 1.2, "rim": 0.6}
+_SPACINGS = {"table": 1.2, "rim": 0.9}
 """These and the stride are in units of c. Knots spread out until there are few enough."""
-_KNOTS = {"table": 36, "rim": 48}
+_KNOTS = {"table": 36, "rim": 36}
 _STEPS = np.array([0.06, 0.06, 0.12, 0.25, 0.004, 0.004, 0.004])
 """For differences: in the four channels, then in the pose; lengths are in units of c."""
 

@@ -1,7 +1,8 @@
 """Fitting an object's physical parameters, then a correction for what they leave."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from ungrasp.pushing.calibration.physics import COUNT, Family
 from ungrasp.pushing.calibration.pushes import Block, blocks_of
 from ungrasp.pushing.calibration.regression import Regression, usual_sizes
 from ungrasp.pushing.calibration.selection import Selection, select
-from ungrasp.pushing.calibration.validation import Validated, validated
+from ungrasp.pushing.calibration.validation import Validated, validated, widened
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import Declined
 from ungrasp.world.fit import PARAMETERS, Errors, Fit, Physics, Scatter
@@ -45,26 +46,30 @@ class Calibration:
     surprises: Array
 
 
-def calibrate(scene: Scene, log: Log, *, object: str | None = None) -> Scene:
+def calibrate(scene: Scene, log: Log | Sequence[Log], *, object: str | None = None) -> Scene:
     """The scene, with a fit for each object whose pushes the log has measured.
 
     The same scene and log always give the same fit. It replaces any that the object had.
 
     Args:
+        log: One, or a list of them.
         object: Fit only this object, to the rows that name it or name none.
 
     Raises:
         InvalidInput: If the log has no measured push that touches the object.
         Declined: If no fit explains the log, as with the wrong outline or swapped axes.
     """
-    fits = {each.part.name: fit_object(scene, each).fit for each in select(scene, log, object)}
-    return scene.replace(fits=[*({fit.object: fit for fit in scene.fits} | fits).values()])
+    return with_fits(scene, [fit_object(scene, each).fit for each in select(scene, log, object)])
+
+
+def with_fits(scene: Scene, fits: list[Fit]) -> Scene:
+    return scene.replace(fits=[*{fit.object: fit for fit in (*scene.fits, *fits)}.values()])
 
 
 def fit_object(
     scene: Scene, selection: Selection, progress: Callable[[], object] = lambda: None
 ) -> Calibration:
-    part, height, log, before, _ = selection
+    part, height, log, files, before, _ = selection
     family = Family(scene, part, height)
     blocks = blocks_of(log, part, family.length)
     plain, full = _regress(family, blocks, scene.camera.noise, progress)
@@ -77,7 +82,8 @@ def fit_object(
     # The offsets are best told apart with the correction. The rest must serve without it.
     vector = np.append(plain.state.vector[:4], full.state.vector[4:COUNT])
     shift = full.state.vector[:4] - vector[:4]
-    unknown, usual = plain.covariance[:4, :4], usual_noise(scene.camera.noise, 2.0)
+    covariance = widened(plain.covariance, np.diag(full.covariance) * (np.arange(COUNT) >= 4))
+    unknown, usual = covariance[:4, :4], usual_noise(scene.camera.noise, 2.0)
     scales, surprises = summary.scatter_of(full, unknown, weights, usual)
     sizes = [np.linalg.norm(each.errors * (1, 1, family.length), axis=1) for each in (plain, full)]
     elsewhere = np.clip((weights @ sizes[0] + 1e-6) / (weights @ sizes[1] + 1e-6), 1, 10)
@@ -91,17 +97,20 @@ def fit_object(
         physics=Physics.of(vector),
         load=summary.load_of(log.forces[rows], motions, float(np.exp(vector[2]))),
         undetermined=np.compress(
-            np.diag(plain.covariance) > (_UNMOVED * family.spread) ** 2, PARAMETERS
+            np.diag(covariance) > (_UNMOVED * family.spread) ** 2, PARAMETERS
         ).tolist(),
         errors=Errors(**means) if weights.sum() > 2.5 else None,
-        distrusted=log.lines[surprises[order] > summary.WILD].tolist(),
+        distrusted=tuple(
+            f"{Path(files[row]).name}, row {log.lines[row]}"
+            for row in np.flatnonzero(surprises[order] > summary.WILD)
+        ),
         scatter=Scatter(**dict(zip(CAUSES, scales.clip(0, 10), strict=True)), elsewhere=elsewhere),
         frame=scene.table.frame,
         pusher_radius=scene.pusher.radius,
         pusher_friction=scene.pusher_friction(part),
         height=height,
         outline=tuple(ring.round(7).tolist() for ring in family.shape.rings),
-        covariance=plain.covariance.tolist(),
+        covariance=covariance.tolist(),
         correction=full.state.basis.correction(full.state.vector[COUNT:], shift),
     )
     return Calibration(fit, selection, full.ends[order], errors, surprises[order])

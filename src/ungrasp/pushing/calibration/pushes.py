@@ -86,10 +86,8 @@ def _simplified(log: Log) -> Log:
     if log.counts.max() == 2:
         return log
     lines = shapely.linestrings(log.points, indices=np.repeat(np.arange(len(log)), log.counts))
-    # As a third coordinate, the way gone would keep turns that double back. Shapely has only two,
-    # so a path that it would shorten is kept whole.
     simple = shapely.simplify(lines, _STRAIGHT, preserve_topology=False)
-    kept = shapely.length(simple) > shapely.length(lines) * 0.99
+    kept = shapely.get_num_coordinates(simple) >= 2
     points, rows = shapely.get_coordinates(np.where(kept, simple, lines), return_index=True)
     return log.replace(points=points, counts=np.bincount(rows))
 

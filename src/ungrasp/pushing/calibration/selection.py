@@ -1,5 +1,6 @@
 """Which rows of a log serve which object's fit."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from ungrasp.pushing.replay import replay
 from ungrasp.pushing.simulation import Status
 from ungrasp.world.arrays import Array
-from ungrasp.world.errors import BadValue, InvalidInput
+from ungrasp.world.errors import BadValue, Declined, InvalidInput
 from ungrasp.world.log import Log
 from ungrasp.world.objects import Object
 from ungrasp.world.scene import Scene, require_scene
@@ -19,6 +20,7 @@ class Selection(NamedTuple):
 
     Attributes:
         height: Of the contact whose cross-section they meet.
+        files: (N,) the name of each row's log.
         before: (N, 3) their ends, as predicted with no fit.
         unused: How many of the object's other rows there are, for each reason.
     """
@@ -26,23 +28,30 @@ class Selection(NamedTuple):
     part: Object
     height: float
     log: Log
+    files: NDArray[np.object_]
     before: Array
     unused: dict[str, int]
 
 
-def select(scene: Scene, log: Log, name: str | None) -> list[Selection]:
-    """For each object that the log names, or only for the object `name`."""
-    require_scene(scene)
-    if not isinstance(log, Log):
-        raise BadValue("log", log, "must be a Log, such as ungrasp.load_log(path) gives")
+def select(scene: Scene, logs: Log | Sequence[Log], name: str | None) -> list[Selection]:
+    """For each object that the logs name, or only for the object `name`."""
+    require_round(scene)
+    logs = logs if isinstance(logs, list | tuple) and logs else [logs]  # type: ignore[list-item]
+    if not all(isinstance(each, Log) for each in logs):
+        raise BadValue("log", logs[0], "must be a Log, such as ungrasp.load_log(path) gives")
+    log = Log.join(logs)
     if not log.measured.any():
         raise InvalidInput(f"{log.name}: no row has a measured end. Give x1, y1 and theta1")
-    plain = replay(scene.replace(fits=(), obstacles=()), log, object=name)
-    log, selections = plain.log, []
+    bare = scene.replace(fits=(), obstacles=())
+    replays = [replay(bare, each, object=name) for each in logs]
+    log, selections = Log.join([each.log for each in replays]), []
+    files = np.concatenate([np.full(len(each.log), each.log.name, object) for each in replays])
+    before = np.concatenate([each.poses for each in replays])
+    touched = np.concatenate([each.status for each in replays]) & Status.TOUCHED
     for each in dict.fromkeys(log.objects[log.measured]):
         part, own = scene.object(each), log.objects == each
         height, level = _usual_height(scene, part, log.heights, own & log.measured)
-        if not (plain.status[level] & Status.TOUCHED).any():
+        if not touched[level].any():
             raise InvalidInput(
                 f"{log.name}: no measured push touches {each!r}. Check that the poses and the"
                 " pusher's path are in one frame, and that the outline is about the pose's origin"
@@ -52,7 +61,9 @@ def select(scene: Scene, log: Log, name: str | None) -> list[Selection]:
             "meet another cross-section": int((own & log.measured & ~level).sum()),
         }
         unused = {reason: count for reason, count in unused.items() if count}
-        selections.append(Selection(part, height, log.select(level), plain.poses[level], unused))
+        selections.append(
+            Selection(part, height, log.select(level), files[level], before[level], unused)
+        )
     if not selections:
         raise InvalidInput(f"{log.name}: no row of {name!r} has a measured end")
     return selections
@@ -70,3 +81,10 @@ def _usual_height(
     usual = part.section(height := float(values[counts.argmax()])).geometry
     same = [v for v in values if part.section(v).geometry.hausdorff_distance(usual) < 2e-4]
     return height, rows & np.isin(levels, same)
+
+
+def require_round(scene: Scene) -> None:
+    require_scene(scene)
+    if not scene.pusher.tool.is_round:
+        kind = scene.pusher.tool.kind
+        raise Declined(f"only a round tip's pushes can be fitted, and pusher.tool is {kind!r}")

@@ -10,7 +10,7 @@ from ungrasp.pushing.variation import FREEDOM
 from ungrasp.world.arrays import Array
 from ungrasp.world.fit import Load
 
-_COVERED = 0.905
+_COVERED = 0.91
 """Of unseen pushes, by a 90% interval. A later day, or another speed, differs a little more."""
 _FEW = 10
 """So many pushes count as much as the belief that errors are those of a Student's t."""
@@ -38,7 +38,9 @@ def scatter_of(
     shares = np.broadcast_to(weights[:, None], reaches.shape)
     reach = np.quantile(reaches, _COVERED, weights=shares, method="inverted_cdf")
     needed, count = reach / special.stdtrit(FREEDOM, 0.95), weights.sum()
-    return scales * (count * needed + _FEW * 1.1) / (count + _FEW), np.sqrt(squares)
+    # A scale from few pushes is itself in doubt, and they show few of the ways to go astray.
+    doubt = 1 + 5 / (count + 4)
+    return scales * doubt * (count * needed + _FEW * 1.1) / (count + _FEW), np.sqrt(squares)
 
 
 def load_of(forces: Array, motions: Array, length: float) -> Load | None:

@@ -70,7 +70,6 @@ GROUPS = {
         + _waves("across turn", "heading", 4)
         + _waves("along turn", "heading", 2, 4),
     ),
-    "three": Group("nothing", 0.015, _waves("across", "heading", 3)),
     "lean": Group("nothing", 0.04, _each("along", "along turn turn", "length turn", "across")),
     # The contact.
     "grip": Group(
@@ -106,23 +105,17 @@ GROUPS = {
     # The table as a whole, and the sides of the tip.
     "grain": Group("region", 0.2, _stretch("way")),
     "grain of c": Group("region", 0.06, _waves("length", "way", 2)),
-    "grain shift": Group("region", 0.04, _waves("across", "way", 2) + _waves("along", "way", 2)),
-    "tilt": Group("region", 0.02, _shift("way")),
     "grain slip": Group("region", 0.1, _waves("friction slip", "way", 2)),
     "tip": Group(
         "region", 0.08, _waves("friction", "normal", 1, 2) + _waves("friction slip", "normal", 1)
     ),
-    "crossing": Group("region", 0.06, _waves("length", "angle", 1, 2, 3, 4)),
-    "crossing slip": Group("region", 0.06, _waves("friction slip", "angle", 2)),
     # The table from place to place.
     "hollows": Group("table", 0.3, _each("length")),
     "ridges": Group("table", 0.15, _stretch("way")),
-    "ridges of c": Group("table", 0.05, _waves("length", "way", 2)),
     "rocking": Group("table", 0.1, _stretch("heading")),
-    "hollow shape": Group("table", 0.1, _each("across turn")),
     "ridges crossed": Group("table", 0.12, _waves("length", "angle", 2)),
     "ridges crossed, odd": Group("table", 0.04, _waves("length", "angle", 1, 3)),
     "patches": Group("table", 0.04, _shift("way")),
-    "pslip": Group("table", 0.2, _waves("friction slip turn", "heading", 1)),
-    "pslip2": Group("table", 0.1, _waves("friction slip", "way", 2)),
+    "rocking slip": Group("table", 0.2, _waves("friction slip turn", "heading", 1)),
+    "patchy grain": Group("table", 0.1, _waves("friction slip", "way", 2)),
 }

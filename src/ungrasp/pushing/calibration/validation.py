@@ -29,6 +29,12 @@ class Validated(NamedTuple):
     slopes: Array
 
 
+def widened(covariance: Array, variances: Array) -> Array:
+    """With the same correlations, and at least those variances."""
+    factors = np.sqrt(np.maximum(variances / np.diag(covariance), 1))
+    return np.asarray(covariance * np.outer(factors, factors))
+
+
 def validated(state: Regression, blocks: list[Block]) -> Validated:
     """Every weight is fitted afresh without each fold. The variances are those of the whole log."""
     size, count = len(state.vector), 1 + max(block.folds.max() for block in blocks)
@@ -49,9 +55,11 @@ def validated(state: Regression, blocks: list[Block]) -> Validated:
 
     gram, moment = sum(grams[1:], grams[0]), moments.sum(axis=0)
     ends = [np.empty((len(block), 3)) for block in blocks]
+    vectors = []
     for fold in range(count):
         vector = state.bounded(state.solved(gram - grams[fold], moment - moments[fold])[0])
         engine = state.engine(vector)
+        vectors.append(vector[:COUNT])
         for block, own in zip(blocks, ends, strict=True):
             if len(rows := np.flatnonzero(block.folds == fold)):
                 own[rows] = ends_of(engine, block.select(rows))
@@ -60,6 +68,9 @@ def validated(state: Regression, blocks: list[Block]) -> Validated:
     best, factor = state.solved(gram, moment)
     spread = state.family.spread
     covariance = cho_solve((factor, True), np.eye(size, COUNT))[:COUNT] * np.outer(spread, spread)
+    # Errors that neighbouring pushes share make the posterior too sure. The jackknife sees them.
+    widest = np.minimum((count - 1) * np.var(vectors, axis=0), spread**2)
+    covariance = widened(covariance, widest)
     final = state.towards(best, blocks, shapes)
     return Validated(
         final, covariance, np.concatenate(ends), np.concatenate(errors), shapes, slopes

@@ -1,0 +1,158 @@
+"""What a fit does: to the error and the spread on measured pushes, and to time."""
+
+import time
+import tracemalloc
+
+import numpy as np
+
+import ungrasp
+from benchmarks import datasets
+from benchmarks.accuracy import errors
+from benchmarks.parts import TEE, TEE_FEET, random_pushes, scene_of
+from benchmarks.peer import Peer, tee_pushes
+from ungrasp.world.poses import wrap
+
+
+def _pair(each):
+    return "{:.2f} mm, {:.2f}°".format(*np.mean(each, axis=0))
+
+
+def _misses(predicted, log):
+    misses = log.ends - predicted
+    misses[:, 2] = wrap(misses[:, 2])
+    return misses
+
+
+def _score(low, high, values):
+    return high - low + 20 * (np.maximum(low - values, 0) + np.maximum(values - high, 0))
+
+
+def intervals(scene, log):
+    """(N, 3) whether each end is inside `sample`'s 90% interval, and that interval's score."""
+    predicted = ungrasp.predict(scene, log.poses, log.paths)
+    draws = ungrasp.sample(scene, log.poses, log.paths, workers=1) - predicted[:, None]
+    (low, high), misses = np.quantile(draws, (0.05, 0.95), axis=1), _misses(predicted, log)
+    return (low <= misses) & (misses <= high), _score(low, high, misses)
+
+
+class Tally:
+    """Errors and intervals over several tests. The constant width is the best for each test."""
+
+    def __init__(self):
+        self.rows = []
+
+    def add(self, scene, log):
+        predicted = ungrasp.predict(scene, log.poses, log.paths)
+        misses = _misses(predicted, log)
+        constant = _score(*np.quantile(misses, (0.05, 0.95), axis=0), misses)
+        self.rows.append(np.hstack([errors(predicted, log.ends), *intervals(scene, log), constant]))
+
+    def __str__(self):
+        means = np.concatenate(self.rows).mean(axis=0)
+        inside = ", ".join(f"{share:.1%}" for share in means[2:5])
+        gains = ", ".join(f"{gain:.0%}" for gain in 1 - means[5:8] / means[8:])
+        return f"{_pair([means[:2]])}; inside {inside}; score better by {gains}"
+
+
+def _cases():
+    return [datasets.mit_case(path) for path in datasets.mit_logs()]
+
+
+def _needs_data(section):
+    def guarded():
+        if datasets.FOLDER.is_dir():
+            yield from section()
+        else:
+            yield "no measured data", f"set UNGRASP_DATA; looked in {datasets.FOLDER}"
+
+    return guarded
+
+
+@_needs_data
+def fitted():
+    """Each MIT file on its own: random pushes to fit, and all the others to test."""
+    cases, bare = _cases(), Tally()
+    peer = [errors(datasets.zhou_ends(log.name), log.ends) for _, log in cases]
+    yield "Zhou's quartic, on the pushes it was fitted to", _pair(np.concatenate(peer))
+    for scene, log in cases:
+        bare.add(scene, log)
+    yield "No fit", bare
+    for count in (5, 10, 30, 100, None):
+        tally, random = Tally(), np.random.default_rng(1)
+        for scene, log in cases:
+            chosen = random.permutation(len(log)) < (count or 0.75 * len(log))
+            tally.add(ungrasp.calibrate(scene, log.select(chosen)), log.select(~chosen))
+        yield f"From {count or 'three quarters of the'} pushes", tally
+
+
+@_needs_data
+def elsewhere():
+    """Fits to whole MIT files, on other recordings; and CMU's, on pushes left out."""
+    stated, seconds, bare, tally = [], [], Tally(), Tally()
+    for scene, log in _cases():
+        start = time.process_time()
+        learnt = ungrasp.calibrate(scene, log)
+        seconds.append(time.process_time() - start)
+        stated += [np.multiply(learnt.fit().errors.after, (1000, 180 / np.pi))] * len(log)
+        if recordings := datasets.mit_recordings(log.name):
+            bare.add(scene, recordings)
+            tally.add(learnt, recordings)
+    yield "Whole files, each eighth left out in turn", _pair(stated)
+    yield "Fitting a whole file, median", f"{np.median(seconds):.2f} s"
+    yield "50 other recordings, no fit", bare
+    yield "50 other recordings, fitted", tally
+    for name in datasets.CMU_FEET:
+        log = ungrasp.Log.of(*datasets.cmu_pushes(name))
+        stages = ungrasp.calibrate(datasets.cmu_scene(), log).fit().errors
+        pairs = (f"{k} {_pair([np.multiply(v, (1000, 180 / np.pi))])}" for k, v in stages)
+        yield f"CMU {name}", "; ".join(pairs)
+
+
+def _tee_log(count):
+    """Simulated pushes of a T on three feet, over the part of the table that the peer's cover."""
+    truth = scene_of({"outline": TEE, "feet": TEE_FEET})
+    poses, paths = random_pushes(truth, count, length=0.05)
+    poses, paths = poses * (0.3, 0.3, 1), paths - 0.7 * poses[:, None, :2]
+    ends = ungrasp.predict(truth, poses, paths, limit_surface="exact", tolerance=2e-3)
+    noise = np.random.default_rng(0).normal(0, (3e-4, 3e-4, 0.005), (count, 3))
+    return ungrasp.Log.of(poses, paths, ends + noise)
+
+
+def _seconds(call, repeat=5):
+    def once():
+        start = time.process_time()
+        call()
+        return time.process_time() - start
+
+    return min(once() for _ in range(repeat))
+
+
+def speed():
+    told, logs = scene_of({"outline": TEE}), [_tee_log(count) for count in (30, 370, 10_000)]
+    scene = ungrasp.calibrate(told, logs[1])
+    for log in logs:
+        seconds = _seconds(lambda log=log: ungrasp.calibrate(told, log), 1)
+        yield f"Fitting {len(log):,} pushes", f"{seconds:.2f} s"
+    tracemalloc.start()
+    ungrasp.calibrate(told, logs[-1])
+    yield "Memory that the last adds", f"{tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB"
+    tracemalloc.stop()
+
+    peer, (poses, paths) = Peer(), tee_pushes(100_000)
+    theirs = _seconds(lambda: peer(paths[:100])) / 100
+    for name, pushes in {
+        "a batch": (poses, paths),
+        "a batch of 100": (poses[:100], paths[:100]),
+        "paths of 20 points": random_pushes(told, 20_000, points=20),
+        "one call": (poses[:1], paths[:1]),
+    }.items():
+        repeat = 5 if len(pushes[0]) > 100 else 200
+        ours = _seconds(lambda p=pushes: ungrasp.predict(scene, *p, workers=1), repeat) / len(
+            pushes[0]
+        )
+        yield f"With a fit, {name}", f"{theirs / ours:,.0f}x MuJoCo ({ours * 1e6:.1f} µs)"
+    ours = _seconds(lambda: ungrasp.sample(scene, poses[:500], paths[:500], workers=1), 3) / 500
+    yield "sample, 200 draws with a fit", f"{ours * 1000:.2f} ms a push"
+
+
+SECTIONS = {"fitted": fitted, "fitted-elsewhere": elsewhere, "fitted-speed": speed}
