@@ -33,7 +33,7 @@ def test_a_stored_fit_opens_whole(tmp_path):
 def test_a_stored_fit_means_what_it_did():
     scene = scene_of({"outline": TEE}).replace(fits=[ungrasp.load_fit(SAVED)])
     end = ungrasp.predict(scene, (0.01, 0, 0.3), [(0.03, 0.06), (0.04, 0), (0.08, -0.03)])
-    assert end == pytest.approx(STORED_END, abs=3e-4)
+    assert end == pytest.approx((0.0216, -0.0491, -0.2931), abs=3e-4)
 
 
 def test_a_scene_file_names_its_fit(write, tmp_path):

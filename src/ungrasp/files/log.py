@@ -83,7 +83,9 @@ def _load_table(path: str | os.PathLike[str]) -> Log:
             points=points,
             counts=counts,
             ends=ends,
-            objects=np.frompyfunc(plain_text, 1, 1)(table.cells.get("object", [""] * len(poses))),
+            objects=np.array(
+                [*map(plain_text, table.cells.get("object", [""] * len(poses)))], object
+            ),
             heights=heights,
             speeds=speeds,
             forces=table.numbers("force_x", "force_y"),

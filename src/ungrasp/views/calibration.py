@@ -1,5 +1,7 @@
 """What a fit has learnt, and how well it predicts pushes that it has not seen."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
@@ -39,8 +41,8 @@ def plot_suggestions(part: Object, paths: Array) -> Figure:
     draw_shape(axes, part.footprint.geometry, facecolor=PALE, edgecolor=GREY)
     _draw_arrows(axes, paths[:, 0], 0.4 * (paths[:, 1] - paths[:, 0]), BLUE)
     labels = paths[:, 0] - 0.07 * (paths[:, 1] - paths[:, 0])
-    for number, at in enumerate(labels[:60] * MM, start=1):
-        axes.text(*at, str(number), ha="center", va="center", color=INK, fontsize=9)
+    for number, (x, y) in enumerate(labels[:60] * MM, start=1):
+        axes.text(x, y, str(number), ha="center", va="center", color=INK, fontsize=9)
     axes.update_datalim(labels * MM)
     axes.autoscale_view()
     axes.set(aspect="equal")
@@ -60,7 +62,7 @@ def _draw_errors(axes: Axes, errors: Array, title: str, unit: str) -> None:
 
 
 def _draw_arrows(axes: Axes, starts: Array, ways: Array, colour: str, label: str = "") -> None:
-    scaled = {"angles": "xy", "scale_units": "xy", "scale": 1, "width": 0.003}
+    scaled: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1, "width": 0.003}
     axes.quiver(*starts.T * MM, *ways.T * MM, color=colour, label=label, **scaled)
     axes.update_datalim(np.concatenate([starts, starts + ways]) * MM)
 
@@ -77,9 +79,9 @@ def _draw_part(axes: Axes, result: Calibration) -> None:
             _draw_arrows(axes, starts[rows], 0.25 * physics.length * ways[rows], colour, label)
     axes.plot(*part.centre_of_mass[:2] * MM, "+", color=GREY, ms=10, label="centre of mass")
     axes.plot(*np.multiply(physics.centre, MM), "o", color=INK, ms=5, label="centre of friction")
-    axes.margins(0.12)
+    axes.margins(0.16)
     axes.set_aspect("equal", "datalim")
-    axes.legend(loc="upper center", ncols=4, frameon=False, fontsize=8, labelcolor=INK)
+    axes.legend(loc="upper center", ncols=2, frameon=False, fontsize=9, labelcolor=INK)
     style(axes, "Where the pushes began, in the object's frame", "x (mm)", "y (mm)")
 
 
@@ -101,6 +103,6 @@ def _draw_table(axes: Axes, result: Calibration) -> None:
     )
     poses = result.selection.log.poses
     places = to_table(poses[:: 1 + len(poses) // _MOST_DOTS], result.fit.physics.centre)
-    axes.scatter(*places.T * MM, s=4, color=INK, linewidths=0)
+    axes.scatter(places[:, 0] * MM, places[:, 1] * MM, s=4, color=INK, linewidths=0)
     axes.set(xlim=reach[[0, -1], 0] * MM, ylim=reach[[0, -1], 1] * MM, aspect="equal")
     style(axes, "Where the object was, and how the table changes c", "x (mm)", "y (mm)")

@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 
 from ungrasp.laws import GRAVITY
 from ungrasp.world.arrays import Array, frozen
+from ungrasp.world.cell import Pusher
 from ungrasp.world.correction import Correction, Positive, Real
 from ungrasp.world.errors import BadValue, InvalidInput
 from ungrasp.world.objects import Object
@@ -172,13 +173,15 @@ class Fit(Section):
         values[_LOGARITHMS] = np.exp(values[_LOGARITHMS])
         return dict(zip(PARAMETERS, map(Estimate._make, values.tolist()), strict=True))
 
-    def check(self, part: Object, radius: float, friction: Range, frame: str) -> None:
+    def check(self, part: Object, pusher: Pusher, frame: str) -> None:
         """Refuse another outline, pusher or frame than those that it was made for."""
-        own = self.physics.friction
+        own, radius, friction = self.physics.friction, pusher.radius, pusher.friction
         if abs(radius - self.pusher_radius) > _SAME:
             other = f"a pusher of radius {self.pusher_radius:g} m, not {radius:g} m"
         elif friction != self.pusher_friction and not friction.low / 2 <= own <= friction.high * 2:
             other = f"a pusher with a friction of {own:.2f}, not {friction.middle:g}"
+        elif not pusher.tool.is_round:
+            other = f"a round tip, not the tool {pusher.tool.kind!r}"
         elif frame != self.frame:
             other = f"the frame {self.frame!r}, not {frame!r}"
         elif not self._has_outline(part):

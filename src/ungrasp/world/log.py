@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from ungrasp.world import limits
 from ungrasp.world.arrays import Array, Indices, finite, floats, frozen, require
 from ungrasp.world.errors import InvalidInput
+from ungrasp.world.outcome import Step
 
 _BATCH_POINTS = 100_000
 
@@ -90,6 +91,19 @@ class Log:
             speeds=logged("speeds", speeds),
             forces=logged("forces", forces, 2),
             lines=np.arange(1, len(each) + 1),
+        )
+
+    @classmethod
+    def of_steps(cls, steps: Sequence[Step]) -> "Log":
+        """The log of an `Outcome`'s history."""
+        unseen = np.full(3, np.nan)
+        return cls.of(
+            [step.before for step in steps],
+            [step.stroke.path for step in steps],
+            [unseen if step.after is None else step.after for step in steps],
+            objects=[step.object for step in steps],
+            heights=[step.stroke.height for step in steps],
+            speeds=[step.stroke.speed for step in steps],
         )
 
     @classmethod

@@ -17,7 +17,7 @@ _REST = 0.1
 _LOOK, _SETTLE, _GAP = 0.3, 0.4, 0.5
 """Seconds: of poses to average; for a late camera to catch up; and of silence that ends a push."""
 _STILL, _MOVED, _TURNED, _LIFTED = 1e-4, 5e-4, 0.01, 0.003
-"""Metres or radians: for the tip over `_REST`; for the object, twice; and above the pushing height."""
+"""For the tip over `_REST`; for the object, in metres and radians; over the pushing height."""
 
 
 def cut(part: Stream, tip: Stream, name: str) -> Log:
@@ -27,7 +27,7 @@ def cut(part: Stream, tip: Stream, name: str) -> Log:
     least = np.maximum(6 * part.noise, (_MOVED, _MOVED, _TURNED))
     still = max(_STILL, 6 * tip.noise[:2].max())
     strokes = _strokes(part, tip, still, least)
-    rows = [_push(part, tip, *each, still) for each in strokes]
+    rows = [_push(part, tip, each, still) for each in strokes]
     if len(rows) > 1:
         rows = [row for row in rows if not (np.abs(row[2] - row[0]) <= least).all()]
     if not rows:
@@ -81,17 +81,19 @@ def _strokes(part: Stream, tip: Stream, still: float, least: Array) -> Indices:
 
 
 def _push(
-    part: Stream, tip: Stream, before: int, first: int, last: int, after: int, still: float
+    part: Stream, tip: Stream, stroke: Indices, still: float
 ) -> tuple[Array, Array, Array, float]:
     """The start pose, the path, the end pose (NaN if either was not seen) and the speed."""
-    rested, start, end, resumed = tip.times[[before, first, last, after]]
+    (rested, start, end, resumed), (first, last) = tip.times[stroke], stroke[1:3]
     pose = _pose(part, max(start - _LOOK, (rested + start) / 2), start, rested, start)
     settled = min(end + _SETTLE, (end + resumed) / 2)
     final = _pose(part, settled, min(settled + _LOOK, resumed), end, resumed)
     if np.isnan(pose[0]):
         pose, final = part.at(start), np.full(3, np.nan)
     points = tip.values[first : last + 1, :2]
-    path = shapely.get_coordinates(shapely.linestrings(points).simplify(1.5 * still, preserve_topology=False))
+    path = shapely.get_coordinates(
+        shapely.linestrings(points).simplify(1.5 * still, preserve_topology=False)
+    )
     way = np.linalg.norm(np.diff(path, axis=0), axis=1).sum()
     return pose, path, final, min(way / max(end - start - _REST, (end - start) / 2), limits.SPEED)
 

@@ -25,6 +25,8 @@ STEPS = 4
 """How often `fit_object` reports progress."""
 _ENOUGH = 1000
 """Pushes from which to learn the variances. The weights are learnt from all."""
+_ROUNDS = (5, 2), (3, 2)
+"""Linearisations, and turns at the variances in each: for the physics, and for the correction."""
 _UNMOVED = 0.7
 """A parameter whose spread is still this share of the prior's is undetermined."""
 
@@ -107,7 +109,7 @@ def fit_object(
         scatter=Scatter(**dict(zip(CAUSES, scales.clip(0, 10), strict=True)), elsewhere=elsewhere),
         frame=scene.table.frame,
         pusher_radius=scene.pusher.radius,
-        pusher_friction=scene.pusher_friction(part),
+        pusher_friction=scene.pusher.friction,
         height=height,
         outline=tuple(ring.round(7).tolist() for ring in family.shape.rings),
         covariance=covariance.tolist(),
@@ -123,14 +125,14 @@ def _regress(
     every = -(-sum(map(len, blocks)) // _ENOUGH)
     some = [block.select(np.arange(0, len(block), every)) for block in blocks]
     state = Regression(family, None, family.mean, usual_noise(camera, 2.5), usual_sizes())
-    state = state.learnt(some, rounds=5, turns=2)
+    state = state.learnt(some, *_ROUNDS[0])
     progress()
     plain = validated(state, blocks)
     progress()
     basis = Basis(plain.state.engine(), some, family.length)
     vector = np.append(plain.state.vector, np.zeros(len(basis.groups)))
     noise = usual_noise(camera)._replace(value=state.noise.value - 1)
-    state = Regression(family, basis, vector, noise, state.sizes).learnt(some, rounds=3, turns=2)
+    state = Regression(family, basis, vector, noise, state.sizes).learnt(some, *_ROUNDS[1])
     progress()
     if every > 1:
         state = validated(state, blocks).state

@@ -10,6 +10,9 @@ from ungrasp.pushing.calibration.pushes import Block
 from ungrasp.pushing.calibration.regression import Regression, gram_of
 from ungrasp.world.arrays import Array
 
+_HONEST = 1.25
+"""Reweighting hides some doubt. In simulation, intervals must be this much wider."""
+
 
 class Validated(NamedTuple):
     """A finished regression. Rows are in the order of its blocks.
@@ -69,8 +72,8 @@ def validated(state: Regression, blocks: list[Block]) -> Validated:
     spread = state.family.spread
     covariance = cho_solve((factor, True), np.eye(size, COUNT))[:COUNT] * np.outer(spread, spread)
     # Errors that neighbouring pushes share make the posterior too sure. The jackknife sees them.
-    widest = np.minimum((count - 1) * np.var(vectors, axis=0), spread**2)
-    covariance = widened(covariance, widest)
+    widest = np.maximum((count - 1) * np.var(vectors, axis=0), np.diag(covariance))
+    covariance = widened(covariance, np.minimum(_HONEST**2 * widest, spread**2))
     final = state.towards(best, blocks, shapes)
     return Validated(
         final, covariance, np.concatenate(ends), np.concatenate(errors), shapes, slopes
