@@ -25,7 +25,7 @@ STEPS = 4
 """How often `fit_object` reports progress."""
 _ENOUGH = 1000
 """Pushes from which to learn the variances. The weights are learnt from all."""
-_ROUNDS = (5, 2), (3, 2)
+_ROUNDS = (5, 2), (7, 1)
 """Linearisations, and turns at the variances in each: for the physics, and for the correction."""
 _UNMOVED = 0.7
 """A parameter whose spread is still this share of the prior's is undetermined."""

@@ -29,22 +29,18 @@ def _waves(stem: str, angle: str, *orders: int) -> list[Pattern]:
     return [{f"{stem} {wave}{n}_{angle}": 1.0} for n in orders for wave in ("cos", "sin")]
 
 
-def _stretch(angle: str) -> list[Pattern]:
-    """A support that is longer one way: turning moves its centre of friction across and along."""
-    cos, sin = f"turn cos2_{angle}", f"turn sin2_{angle}"
-    return [
-        {f"across {cos}": 1.0, f"along {sin}": 1.0},
-        {f"across {sin}": 1.0, f"along {cos}": -1.0},
-    ]
+def _shifts(stem: str, angle: str, *orders: int) -> list[Pattern]:
+    """Shifts of the centre of friction that turn about the motion, `order` times as fast as it.
 
-
-def _shift(angle: str) -> list[Pattern]:
-    """A shift of the centre of friction that is fixed in the frame of that angle."""
-    cos, sin = f"cos1_{angle}", f"sin1_{angle}"
-    return [
-        {f"along {cos}": 1.0, f"across {sin}": -1.0},
-        {f"along {sin}": 1.0, f"across {cos}": 1.0},
-    ]
+    A moment of the support gives one of its own order: 2 if it is long, 3 if it is triangular.
+    """
+    patterns = []
+    for order in orders:
+        cos, sin = (f"{stem} {wave}{abs(order)}_{angle}".strip() for wave in ("cos", "sin"))
+        sense = 1.0 if order > 0 else -1.0
+        patterns.append({f"across {cos}": 1.0, f"along {sin}": sense})
+        patterns.append({f"across {sin}": 1.0, f"along {cos}": -sense})
+    return patterns
 
 
 def _each(*terms: str) -> list[Pattern]:
@@ -54,27 +50,18 @@ def _each(*terms: str) -> list[Pattern]:
 GROUPS = {
     # The limit surface's shape.
     "roundness": Group("nothing", 0.2, _each("length turn turn", "across turn")),
-    "stretch": Group("nothing", 0.2, _stretch("heading")),
-    "stretch of c": Group("nothing", 0.08, _waves("length", "heading", 2)),
-    "lopsidedness": Group("nothing", 0.1, _waves("length turn", "heading", 1, 3)),
-    "lopsided shift": Group(
-        "nothing",
-        0.05,
-        _waves("across turn turn", "heading", 1, 3) + _waves("along turn turn", "heading", 1, 3),
-    ),
-    "corners": Group(
-        "nothing",
-        0.04,
-        _waves("length", "heading", 4)
-        + _waves("length turn turn", "heading", 2, 4)
-        + _waves("across turn", "heading", 4)
-        + _waves("along turn", "heading", 2, 4),
-    ),
+    "stretch": Group("nothing", 0.15, _shifts("turn", "heading", 2)),
+    "triangle": Group("nothing", 0.14, _shifts("turn turn", "heading", 3)),
+    "lopsidedness": Group("nothing", 0.1, _shifts("turn turn", "heading", 1, -1, -3)),
+    "corners": Group("nothing", 0.07, _shifts("turn", "heading", -2, 4, -4)),
+    "sides of c": Group("nothing", 0.05, _waves("length", "heading", 2, 4)),
+    "lopsided c": Group("nothing", 0.08, _waves("length turn", "heading", 1, 3)),
+    "corners of c": Group("nothing", 0.07, _waves("length turn turn", "heading", 2, 4)),
     "lean": Group("nothing", 0.04, _each("along", "along turn turn", "length turn", "across")),
     # The contact.
     "grip": Group(
         "nothing",
-        0.15,
+        0.17,
         _each(
             "friction slant slant",
             "friction slip",
@@ -100,22 +87,22 @@ GROUPS = {
     ),
     "sides": Group("nothing", 0.08, _waves("friction slip", "heading", 1, 2)),
     "rim shift": Group("rim", 0.03, _each("across")),
-    "rim c": Group("rim", 0.05, _each("length")),
-    "rim friction": Group("rim", 0.1, _each("friction")),
+    "rim c": Group("rim", 0.055, _each("length")),
+    "rim friction": Group("rim", 0.14, _each("friction")),
     # The table as a whole, and the sides of the tip.
-    "grain": Group("region", 0.2, _stretch("way")),
-    "grain of c": Group("region", 0.06, _waves("length", "way", 2)),
-    "grain slip": Group("region", 0.1, _waves("friction slip", "way", 2)),
+    "grain": Group("region", 0.12, _shifts("turn", "way", 2)),
+    "grain of c": Group("region", 0.03, _waves("length", "way", 2)),
+    "grain slip": Group("region", 0.06, _waves("friction slip", "way", 2)),
     "tip": Group(
-        "region", 0.08, _waves("friction", "normal", 1, 2) + _waves("friction slip", "normal", 1)
+        "region", 0.05, _waves("friction", "normal", 1, 2) + _waves("friction slip", "normal", 1)
     ),
     # The table from place to place.
-    "hollows": Group("table", 0.3, _each("length")),
-    "ridges": Group("table", 0.15, _stretch("way")),
-    "rocking": Group("table", 0.1, _stretch("heading")),
-    "ridges crossed": Group("table", 0.12, _waves("length", "angle", 2)),
-    "ridges crossed, odd": Group("table", 0.04, _waves("length", "angle", 1, 3)),
-    "patches": Group("table", 0.04, _shift("way")),
-    "rocking slip": Group("table", 0.2, _waves("friction slip turn", "heading", 1)),
-    "patchy grain": Group("table", 0.1, _waves("friction slip", "way", 2)),
+    "hollows": Group("table", 0.2, _each("length")),
+    "ridges": Group("table", 0.18, _shifts("turn", "way", 2)),
+    "rocking": Group("table", 0.1, _shifts("turn", "heading", 2)),
+    "ridges crossed": Group("table", 0.085, _waves("length", "angle", 2)),
+    "ridges crossed, odd": Group("table", 0.03, _waves("length", "angle", 1, 3)),
+    "patches": Group("table", 0.04, _shifts("", "way", 1)),
+    "rocking slip": Group("table", 0.15, _waves("friction slip turn", "heading", 1)),
+    "patchy grain": Group("table", 0.08, _waves("friction slip", "way", 2)),
 }
