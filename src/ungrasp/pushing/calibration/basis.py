@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ungrasp.kernels.fit.layout import HEADING, PLACES, Field
+from ungrasp.kernels.fit.layout import HEADING, PLACES, SEEN, Field
 from ungrasp.kernels.layout import Batch
 from ungrasp.pushing.calibration.pushes import Block
 from ungrasp.pushing.calibration.terms import GROUPS
@@ -49,6 +49,7 @@ class Basis:
         visits = [
             (leg.seen, block.weights[leg.rows]) for block in blocks for leg in _legs(probe, block)
         ]
+        visits = visits or [(np.zeros((1, SEEN)), np.ones(1))]  # a fit may find that all missed
         seen, weights = (np.concatenate(each) for each in zip(*visits, strict=True))
         self.layers: list[Layer] = []
         self._parts: list[_Part] = []

@@ -10,7 +10,7 @@ from ungrasp.pushing.calibration import summary
 from ungrasp.pushing.calibration.basis import Basis
 from ungrasp.pushing.calibration.noise import CAUSES, usual_noise
 from ungrasp.pushing.calibration.physics import COUNT, Family
-from ungrasp.pushing.calibration.pushes import Block, blocks_of
+from ungrasp.pushing.calibration.pushes import Block, blocks_of, tempered
 from ungrasp.pushing.calibration.regression import Regression, usual_sizes
 from ungrasp.pushing.calibration.selection import Selection, select
 from ungrasp.pushing.calibration.validation import Validated, validated, widened
@@ -74,12 +74,12 @@ def fit_object(
     part, height, log, files, before, _ = selection
     family = Family(scene, part, height)
     blocks = blocks_of(log, part, family.length)
-    plain, full = _regress(family, blocks, scene.camera.noise, progress)
+    plain, full = _regress(family, tempered(blocks, family.length), scene.camera.noise, progress)
     rows = np.concatenate([block.rows for block in blocks])
     weights, order = np.concatenate([block.weights for block in blocks]), np.argsort(rows)
     whole = replace(blocks[0], rows=rows, ends=log.ends[rows])
     motions = whole.change(log.poses[rows], before[rows]) + whole.errors(before[rows])
-    _check_explained(selection, full.errors, motions, family.length)
+    _check_explained(selection, full.errors, motions, weights, family.length)
 
     # The offsets are best told apart with the correction. The rest must serve without it.
     vector = np.append(plain.state.vector[:4], full.state.vector[4:COUNT])
@@ -149,10 +149,11 @@ def _errors(block: Block, predicted: Array) -> Array:
     return np.column_stack([np.hypot(*(measured - predicted[:, :2]).T), np.abs(errors[:, 2])])
 
 
-def _check_explained(selection: Selection, errors: Array, motions: Array, length: float) -> None:
+def _check_explained(selection: Selection, errors: Array, motions: Array, weights: Array, length: float) -> None:
     left, moved = (np.linalg.norm(each * (1, 1, length), axis=1) for each in (errors, motions))
     large = np.maximum(left, moved) > 0.15 * length
-    if large.sum() >= 3 and np.mean(left[large] > 0.6 * moved[large]) > 0.5:
+    unexplained = weights @ (large & (left > 0.6 * moved))
+    if unexplained > max(3.5, 0.5 * weights @ large):
         raise Declined(
             f"{selection.log.name}: no fit explains how {selection.part.name!r} moved. The errors"
             f" stay at {1000 * np.median(left[large]):.1f} mm, for moves of"

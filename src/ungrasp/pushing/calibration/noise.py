@@ -42,8 +42,8 @@ class Variances(NamedTuple):
 
 def usual_noise(camera: tuple[float, float], scale: float = 1.0) -> Variances:
     spreads = np.array([*np.multiply(_USUAL, scale), max(camera[0], 1e-4), max(camera[1], 1e-3)])
-    together = np.array([[3.0] * len(_USUAL) + [0, 0], [0] * len(_USUAL) + [2.0, 2.0]])
-    return Variances.about(spreads, 1.2, together)
+    together = np.array([[1.5] * len(_USUAL) + [0, 0], [0] * len(_USUAL) + [2.0, 2.0]])
+    return Variances.about(spreads, 1.1, together)
 
 
 def shapes_of(slopes: Array, motion: Array, length: float) -> Array:

@@ -1,7 +1,7 @@
 """One object's measured pushes, laid out for fitting."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
@@ -13,6 +13,8 @@ from ungrasp.world.poses import heading, rotate, to_object, to_table, wrap
 
 FOLDS = 8
 _BLOCK = 1000
+_VARIED = 4.0
+"""One push at each of so many places round a part counts for half."""
 _STRAIGHT = 2e-5
 """Metres. A path's points that are this near to a straight line add nothing but time."""
 
@@ -71,6 +73,19 @@ def blocks_of(log: Log, part: Object, length: float) -> list[Block]:
         poses, *rest = (each[rows] for each in whole)
         blocks.append(Block(rows, poses, paths, *rest, centre, period))  # type: ignore[arg-type,call-arg]
     return blocks
+
+
+def tempered(blocks: list[Block], length: float) -> list[Block]:
+    """With less weight if the pushes are few, or all touch the part in a few places.
+
+    Their errors then share causes that the rest of the part does not have.
+    """
+    tips = np.concatenate([to_object(block.poses, block.paths[:, 0]) for block in blocks])
+    cells = np.rint((tips - tips[0]) / length) + 0.0
+    places = np.unique(cells, return_inverse=True, axis=0)[1]
+    variety = np.sqrt(np.bincount(places, np.concatenate([b.weights for b in blocks]))).sum()
+    share = 1 / (1 + (_VARIED / variety) ** 2)
+    return [replace(block, weights=share * block.weights) for block in blocks]
 
 
 def _signatures(log: Log, centre: Array, length: float) -> Array:
