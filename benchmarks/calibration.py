@@ -6,10 +6,12 @@ import tracemalloc
 import numpy as np
 
 import ungrasp
-from benchmarks import datasets
+from benchmarks import cell, datasets
 from benchmarks.accuracy import errors
 from benchmarks.parts import TEE, TEE_FEET, random_pushes, scene_of
 from benchmarks.peer import Peer, tee_pushes
+from ungrasp.pushing.calibration import practise
+from ungrasp.robots.mujoco import MujocoRobot
 from ungrasp.world.poses import wrap
 
 
@@ -41,11 +43,16 @@ class Tally:
     def __init__(self):
         self.rows = []
 
-    def add(self, scene, log):
-        predicted = ungrasp.predict(scene, log.poses, log.paths)
-        misses = _misses(predicted, log)
+    def add(self, *parts):
+        """One test, as (scene, log) pairs."""
+        rows, misses = [], []
+        for scene, log in parts:
+            predicted = ungrasp.predict(scene, log.poses, log.paths)
+            rows.append(np.hstack([errors(predicted, log.ends), *intervals(scene, log)]))
+            misses.append(_misses(predicted, log))
+        misses = np.concatenate(misses)
         constant = _score(*np.quantile(misses, (0.05, 0.95), axis=0), misses)
-        self.rows.append(np.hstack([errors(predicted, log.ends), *intervals(scene, log), constant]))
+        self.rows.append(np.hstack([np.concatenate(rows), constant]))
 
     def __str__(self):
         means = np.concatenate(self.rows).mean(axis=0)
@@ -75,14 +82,25 @@ def fitted():
     peer = [errors(datasets.zhou_ends(log.name), log.ends) for _, log in cases]
     yield "Zhou's quartic, on the pushes it was fitted to", _pair(np.concatenate(peer))
     for scene, log in cases:
-        bare.add(scene, log)
+        bare.add((scene, log))
     yield "No fit", bare
-    for count in (5, 10, 30, 100, None):
+    for count in (5, 10, 30, 100):
         tally, random = Tally(), np.random.default_rng(1)
         for scene, log in cases:
-            chosen = random.permutation(len(log)) < (count or 0.75 * len(log))
-            tally.add(ungrasp.calibrate(scene, log.select(chosen)), log.select(~chosen))
-        yield f"From {count or 'three quarters of the'} pushes", tally
+            chosen = random.permutation(len(log)) < count
+            tally.add((ungrasp.calibrate(scene, log.select(chosen)), log.select(~chosen)))
+        yield f"From {count} pushes", tally
+
+
+@_needs_data
+def crossed():
+    """Each MIT file in random quarters, each predicted by a fit to the other three."""
+    tally, random = Tally(), np.random.default_rng(1)
+    for scene, log in _cases():
+        folds = random.permutation(len(log)) % 4
+        fits = (ungrasp.calibrate(scene, log.select(folds != fold)) for fold in range(4))
+        tally.add(*((fit, log.select(folds == fold)) for fold, fit in enumerate(fits)))
+    yield "From three quarters of the pushes", tally
 
 
 @_needs_data
@@ -95,8 +113,8 @@ def elsewhere():
         seconds.append(time.process_time() - start)
         stated += [np.multiply(learnt.fit().errors.after, (1000, 180 / np.pi))] * len(log)
         if recordings := datasets.mit_recordings(log.name):
-            bare.add(scene, recordings)
-            tally.add(learnt, recordings)
+            bare.add((scene, recordings))
+            tally.add((learnt, recordings))
     yield "Whole files, each eighth left out in turn", _pair(stated)
     yield "Fitting a whole file, median", f"{np.median(seconds):.2f} s"
     yield "50 other recordings, no fit", bare
@@ -155,4 +173,40 @@ def speed():
     yield "sample, 200 draws with a fit", f"{ours * 1000:.2f} ms a push"
 
 
-SECTIONS = {"fitted": fitted, "fitted-elsewhere": elsewhere, "fitted-speed": speed}
+def closed_loop(parts=24, goals=4):
+    """Parts of the reference cell, each fitted to 30 pushes of its own, then pushed to goals."""
+    runs, practice, stated = {"no fit": [], "fitted": []}, [], []
+    for seed in range(20_000, 20_000 + parts):
+        scene = cell.random_task(seed)
+        outcome = practise(scene, robot := MujocoRobot(scene, seed=seed), 30)
+        practice.append((outcome.reached and not robot.faults, outcome.robot_time))
+        learnt = ungrasp.calibrate(scene, ungrasp.Log.of_steps(outcome.history))
+        stated.append(np.multiply([pair for _, pair in learnt.fit().errors], (1000, 180 / np.pi)))
+        for start, goal in np.random.default_rng([seed, 1]).uniform(-1, 1, (goals, 2, 3)):
+            size = (0.15, 0.15, np.pi)
+            part = scene.object().replace(pose=start * size, goal=goal * size)
+            for name, each in (("no fit", scene), ("fitted", learnt)):
+                runs[name].append(cell.run_task(each.replace(objects=[part]), seed))
+    whole, seconds = np.transpose(practice)
+    yield (
+        "30 suggested pushes",
+        f"{whole.sum():.0f} of {parts} safely, in {np.median(seconds):.0f} s",
+    )
+    before, _, after = np.swapaxes(stated, 0, 1)
+    yield "Error on those left out", f"no fit {_pair(before)}; fitted {_pair(after)}"
+    for name, each in runs.items():
+        times = [run.outcome.robot_time for run in each if run.outcome]
+        yield (
+            f"Pushing to a pose, {name}",
+            f"{sum(run.truly for run in each)} of {len(each)} reached; robot time: median"
+            f" {np.median(times):.1f} s, mean {np.mean(times):.1f} s",
+        )
+
+
+SECTIONS = {
+    "fitted": fitted,
+    "fitted-crossed": crossed,
+    "fitted-elsewhere": elsewhere,
+    "fitted-speed": speed,
+    "fitted-loop": closed_loop,
+}

@@ -39,12 +39,12 @@ def mean_errors(scene, log):
 
 
 def test_it_finds_the_truth_within_its_intervals():
-    found = fitted().fit().parameters
-    true = dict(zip(found, (0.005, -0.02, 0.05, 0.2, 0.0055, *OFFSET, 0, 0, 0), strict=True))
-    for name, (value, low, high) in found.items():
-        assert abs(value - true[name]) < high - low, name
-    assert found["length"].high - found["length"].low < 0.004
-    assert found["offset_x"].high - found["offset_x"].low < 5e-4
+    true = np.array([0.005, -0.02, 0.05, 0.2, 0.0055, *OFFSET, 0, 0, 0])
+    fits = [ungrasp.calibrate(TOLD, simulated(40, seed)).fit() for seed in range(6)]
+    value, low, high = np.transpose([list(fit.parameters.values()) for fit in fits], (2, 0, 1))
+    assert np.mean((low < true) & (true < high)) > 0.8  # 0.9, less 2.5 standard errors of 60
+    assert value.mean(axis=0)[:7] == pytest.approx(true[:7], rel=0.02, abs=2e-4)
+    assert (high - low)[:, [0, 1, 2, 4, 5, 6]].max() < 0.002
 
 
 def test_it_is_deterministic_and_ignores_an_earlier_fit():

@@ -149,7 +149,9 @@ def _errors(block: Block, predicted: Array) -> Array:
     return np.column_stack([np.hypot(*(measured - predicted[:, :2]).T), np.abs(errors[:, 2])])
 
 
-def _check_explained(selection: Selection, errors: Array, motions: Array, weights: Array, length: float) -> None:
+def _check_explained(
+    selection: Selection, errors: Array, motions: Array, weights: Array, length: float
+) -> None:
     left, moved = (np.linalg.norm(each * (1, 1, length), axis=1) for each in (errors, motions))
     large = np.maximum(left, moved) > 0.15 * length
     unexplained = weights @ (large & (left > 0.6 * moved))

@@ -1,0 +1,107 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ungrasp
+from benchmarks.parts import random_pushes
+from ungrasp.files.results import write_log
+
+SCENE = """
+[table]
+friction = 0.3
+bounds = [-0.4, -0.4, 0.4, 0.4]
+[[objects]]
+name = "../=box"
+box = [0.08, 0.05]
+height = 0.03
+mass = 0.4
+"""
+
+
+@pytest.fixture(autouse=True)
+def _files(write, tmp_path, monkeypatch):
+    """A scene, and simulated pushes of which the one on line 5 is wrong."""
+    monkeypatch.chdir(tmp_path)
+    scene = ungrasp.load_scene(write(SCENE))
+    truth = scene.replace(objects=[scene.object().replace(com=(0.005, -0.003))])
+    poses, paths = random_pushes(scene, 25, length=0.05)
+    ends = ungrasp.predict(truth, poses, paths)
+    ends[3], ends[9] = ends[3] + 0.1, np.nan
+    write_log("pushes.csv", ungrasp.Log.of(poses, paths, ends))
+
+
+def test_it_reports_and_saves_a_fit_that_the_scene_can_name(command, write):
+    status, out, _ = command("calibrate", "scene.toml", "pushes.csv")
+    assert status == 0
+    for words in ("to 24 pushes", "no measured end: 1", "pushes.csv, row 5:", "90% interval"):
+        assert words in out
+    assert Path("box.fit.png").stat().st_size > 10_000
+    line = next(each for each in out.splitlines() if "fit = " in each)
+    fit = ungrasp.load_scene(write(SCENE + line)).fit()
+    assert fit.physics.centre == pytest.approx((0.005, -0.003), abs=3e-4)
+
+
+def test_no_file_is_replaced_unasked(command, write):
+    mine = write("mine", "box.fit.json")
+    write(SCENE + 'fit = "box.fit.json"')
+    report = json.loads(command("calibrate", "scene.toml", "pushes.csv", "--json").out)
+    (fit,) = report["fits"]
+    assert fit["file"] != mine.name
+    assert fit["errors"]["after"]["error_mm"] < fit["errors"]["before"]["error_mm"]
+    assert fit["distrusted"][0]["row"] == 5
+    status, _, err = command("calibrate", "scene.toml", "pushes.csv", "--output", mine.name)
+    assert (status, mine.read_text()) == (2, "mine")
+    assert "--overwrite" in err
+
+
+def test_suggestions(command):
+    pushes = json.loads(command("calibrate", "scene.toml", "--suggest", 4, "--json").out)[
+        "suggested"
+    ]
+    assert np.shape(pushes["paths"]) == (4, 2, 2)
+    assert pushes["height"] == pytest.approx(0.007)
+
+
+def test_a_robot_makes_pushes_that_are_logged_and_fitted(command):
+    status, out, _ = command("calibrate", "scene.toml", "--suggest", 8, "--robot", "sim")
+    assert status == 0
+    assert "simulated" in out
+    assert ungrasp.load_fit("box.fit.json").pushes == len(ungrasp.load_log("box.csv")) >= 8
+
+
+def test_a_robot_that_stops_keeps_its_log(command, write):
+    write(
+        "import ungrasp\n"
+        "class Tired(ungrasp.SimulatedRobot):\n"
+        "    made = 0\n"
+        "    def push(self, stroke):\n"
+        "        self.made += 1\n"
+        "        return ungrasp.Stopped((0, 0), 'tired') if self.made > 2 else super().push(stroke)\n",
+        "tired_cell.py",
+    )
+    status, out, _ = command(
+        "calibrate", "scene.toml", "--suggest", 8, "--robot", "tired_cell:Tired"
+    )
+    assert status == 1
+    assert "stopped early: tired" in out
+    assert len(ungrasp.load_log("box.csv")) == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ((), "give one or more logs"),
+        (("pushes.csv", "--robot", "sim"), "needs --suggest"),
+        (("pushes.csv", "--output", "fit.pkl"), "ends in .json"),
+        (("pushes.csv", "--log", "pushes.csv", "--overwrite"), "one of the inputs"),
+        (("pushes.csv", "--object", "lid"), "must name one of"),
+        (("--suggest", 3, "--output", "a.json"), "nothing to save"),
+        (("absent.h5",), "No such file"),
+    ],
+)
+def test_a_mistake_is_named(command, arguments, words):
+    status, _, err = command("calibrate", "scene.toml", *arguments)
+    assert status == 2
+    assert words in err
