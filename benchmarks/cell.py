@@ -28,7 +28,8 @@ def random_task(seed, kind="open", **tables):
         shape = {"box": random.uniform(0.045, 0.07, 2), "height": random.uniform(0.2, 0.3)}
     else:
         outline = np.array(list(OUTLINES.values())[seed % len(OUTLINES)])
-        outline = outline * random.uniform(0.1, 0.23) / np.ptp(outline, axis=0).max()
+        across = np.linalg.norm(outline[:, None] - outline, axis=2).max()
+        outline = outline * random.uniform(0.1, 0.23) / across
         shape = {"outline": outline - outline.mean(axis=0) + random.uniform(-0.03, 0.03, 2)}
     start, goal = random.uniform(-1, 1, (2, 3)) * (0.15, 0.15, np.pi)
     table = {"friction": (0.2, 0.4), "bounds": (-0.5, -0.5, 0.5, 0.5)}

@@ -1,8 +1,10 @@
+import io
 import json
 import sys
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 import ungrasp.cli
 
@@ -63,3 +65,44 @@ def test_a_robot_of_ones_own(command, write, monkeypatch):
     for name in ("arm", "no_such_module:connect", "my_cell:nothing"):
         ran = command("push", "scene.toml", "--robot", name)
         assert (ran.status, "--robot" in ran.err) == (2, True)
+
+
+def test_a_plan_is_printed_drawn_and_saved_with_no_robot(command, write):
+    ran = command("push", write(DEMO), "--plan-only", "--save", "plan.json", "--robot", "a:b")
+    plan = ungrasp.load_plan("plan.json")
+    assert ran.status == 0
+    assert f"Planned {len(plan.strokes)} strokes" in ran.out
+    assert Path("push.png").exists()
+    report = json.loads(command("push", "scene.toml", "--plan-only", "--json").out)
+    assert report["steps"] == plan.as_dict()["steps"]
+
+
+def test_a_run_in_mujoco_is_logged_and_animated(command, write):
+    ran = command("push", write(DEMO), "--robot", "mujoco", "--log", "a.csv", "--animation", "a.gif")
+    assert ran.status == 0
+    assert len(ungrasp.load_log("a.csv").poses) == ran.out.count("\nstroke ") + 1
+    with Image.open("a.gif") as animation:
+        assert animation.n_frames > 50
+
+
+def test_hovering_asks_before_each_stroke(command, write, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("y\ny\nn\n"))
+    ran = command("push", write(DEMO), "--hover", "--step", "--json")
+    report = json.loads(ran.out)
+    assert (ran.status, report["reason"]) == (1, "a stroke was not confirmed")
+    assert [step["stroke"]["height"] > 0.065 for step in report["history"]] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (["--plan-only", "--hover"], "moves no robot"),
+        (["--save", "a.json"], "--plan-only"),
+        (["--animation", "a.mp4"], ".gif"),
+        (["--log", "scene.toml"], "one of the inputs"),
+    ],
+)
+def test_options_that_cannot_work_are_refused_at_once(command, write, options, words):
+    ran = command("push", write(DEMO), *options)
+    assert (ran.status, ran.out) == (2, "")
+    assert words in ran.err

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -13,7 +13,6 @@ from ungrasp.cli.common import AsJson, PictureFile, SceneFile, print_json
 from ungrasp.world.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from ungrasp.pushing.control.task import MethodName
     from ungrasp.world.outcome import Outcome, Step
     from ungrasp.world.plan import Plan
     from ungrasp.world.scene import Scene
@@ -91,7 +90,7 @@ def push(
         check_animation_name(animation)
     for output in filter(None, (plot, animation, log, save)):
         check_not_input(output, [scene_file, *([log] if log and output is not log else [])])
-    scene, kind = ungrasp.load_scene(scene_file), cast("MethodName", method.value)
+    scene, kind = ungrasp.load_scene(scene_file), method.value
     with blaming(scene_file):
         PushTask(scene, Options(method=kind))  # refuse what can be, before connecting
         plan = ungrasp.plan_push(scene, method=kind, seed=seed) if plan_only else None

@@ -87,7 +87,7 @@ def _price(world: World, arc: Records, fx: float, fy: float) -> None:
     split = min(max(1.0 - clear / (setup.spread + 1e-4), 0.0), 1.0)
     looks = 0.8 + setup.t5 * way * sqrt(setup.k)
     arc.cost = (way + looks * setup.stop) * (1.0 + setup.t0 * arc.strain) + setup.gap
-    arc.cost += 0.02 * setup.fix * split * abs(arc.turn)
+    arc.cost += setup.t9 * setup.fix * split * abs(arc.turn)
     # Outside the friction cone the tip slips, and the part strays from the arc.
     excess = max(abs(angle) - setup.cone, 0.0)
     strays = arc.length * excess / setup.tolerance

@@ -104,7 +104,8 @@ def ending(world: World, last: Records, target: int, alone: bool) -> float:
     miss = dx * dx + dy * dy + turn * turn
     # A long last push needs steering in reserve, and a short one cannot make up for those before.
     way, length = last.way / goal[3], last.length / goal[3]
-    risk = setup.t1 * min(last.strain, 3.0) * way / (way + 10.0)
+    turning = last.turn * last.turn / (setup.k * last.length * last.length + 1e-12)
+    risk = (setup.t1 * min(last.strain, 3.0) + setup.t7 * turning / (1.0 + turning)) * way / (way + 10.0)
     risk += 0.0 if alone else setup.t2 / (1.0 + (length / setup.t3) ** 2)
-    foul = FOUL * (0.1 * sqrt(miss) + 1.0) if miss > 0.7 else 0.0
-    return float(setup.fix * (setup.t4 * miss + risk) + foul)
+    foul = FOUL * (0.1 * sqrt(miss) + 1.0) if miss > 0.8 else 0.0
+    return float(setup.fix * ((setup.t4 + setup.t8 * miss) * miss + risk) + foul)

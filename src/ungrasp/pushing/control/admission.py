@@ -21,6 +21,8 @@ from ungrasp.world.scene import Scene, require_scene
 from ungrasp.world.stroke import Stroke
 
 _HEADROOM = 0.02
+_SOFTNESS = 0.4
+"""Between a steel rod's, which is about none, and a soft tip's."""
 
 
 def require_bounds(scene: Scene) -> None:
@@ -70,13 +72,9 @@ def handling(scene: Scene, part: Object) -> Handling:
             lift=True,
             travel_height=travel_height(scene),
         )
-        kept[part.name] = Handling(
-            part,
-            engines(
-                scene.replace(objects=[part], task={}) if len(scene.objects) > 1 else scene, height
-            )[0],
-            pattern,
-        )
+        alone = scene if len(scene.objects) == 1 else scene.replace(objects=[part], task={})
+        softness = 0.0 if scene.fit(part) else _SOFTNESS  # a fit has learnt the creep already
+        kept[part.name] = Handling(part, engines(alone, height)[0], pattern, softness)
     found: Handling = kept[part.name]
     return found
 

@@ -42,6 +42,7 @@ def plan_push(
         Declined: If the task is unsafe or there is no plan. The message says why.
     """
     task = PushTask(scene, Options(goal, learned, method, seed=seed, can_execute=can_execute))
+    task.handlings = {name: each._replace(softness=0.0) for name, each in task.handlings.items()}
     start = _start(scene, poses or {})
     robot = _Ideal(task, start)
     if not scene.pusher.can_lift:

@@ -12,7 +12,7 @@ from ungrasp.pushing.control.dialogue import Dialogue
 from ungrasp.pushing.control.session import Ended, Session
 from ungrasp.pushing.control.tracking import Look
 from ungrasp.pushing.planning.edges import edge_room
-from ungrasp.pushing.planning.goals import Goal
+from ungrasp.pushing.planning.goals import Goal, equivalent
 from ungrasp.pushing.planning.pilot import Handling, Method, Situation
 from ungrasp.world.arrays import Array
 from ungrasp.world.poses import separation
@@ -21,10 +21,12 @@ from ungrasp.world.stroke import Stroke
 _FIRST_LENGTH = 0.025
 """Metres. A stroke is no longer than this until the part has been seen to move as pushed."""
 _TRIES = 3
+_MOST_LOOKS = 6
 
 
-def holds(goal: Goal, look: Look) -> bool:
-    return goal.holds(look.pose, (2 * look.error[0], 2 * look.error[1]))
+def holds(goal: Goal, look: Look, margin: float = 2.0) -> bool:
+    """Whether a look is within tolerance, with that many standard errors to spare."""
+    return goal.holds(look.pose, (margin * look.error[0], margin * look.error[1]))
 
 
 class Pursuit:
@@ -73,12 +75,26 @@ class Pursuit:
             longest = 6 * longest if proven else _FIRST_LENGTH
 
     def _confirmed(self) -> Dialogue[bool]:
-        if holds(self._goal, self._look):
+        """Whether the part is at its goal. While that is too close to call, it looks again.
+
+        The first look only raises the question: it was picked for being near, so may be by chance.
+        """
+        looks: list[Look] = []
+        pose, (position, angle) = self._look
+        while holds(self._goal, Look(pose, (position, angle)), -0.5) and len(looks) < _MOST_LOOKS:
+            earlier = self._look
             yield from self._session.look()
-            return holds(self._goal, self._look)
+            if not self._session.sensor.trackers[self._name].agree(earlier, self._look):
+                return False
+            looks.append(self._look)
+            pose = np.mean([equivalent(self._goal.part, each.pose, pose) for each in looks], axis=0)
+            position, angle = np.divide(self._look.error, np.sqrt(len(looks)))
+            if holds(self._goal, mean := Look(pose, (position, angle))):
+                self._session.sensor.looks[self._name] = mean
+                return True
         return False
 
-    def _choose(self, longest: float) -> Dialogue[tuple[Stroke, Array] | None]:
+    def _choose(self, longest: float) -> Dialogue[tuple[Stroke, Array, Array] | None]:
         """The best stroke that the robot will take; None if a new look shows no need of one."""
         session, refused, trouble = self._session, 0, ""
         for attempt in range(_TRIES):
@@ -94,8 +110,8 @@ class Pursuit:
                 look.pose, down, self._belief.model(), self._belief.doubt(look), longest
             )
             offers = (
-                (replace(self._pattern, path=path, lift=lift), end)
-                for path, lift, end in self._method.propose(now)
+                (replace(self._pattern, path=path, lift=lift), end, firm)
+                for path, lift, end, firm in self._method.propose(now)
             )
             while (choice := next(offers, None)) and not session.can_execute(choice[0]):
                 refused += 1
@@ -130,38 +146,47 @@ class Pursuit:
                 f" {mm(-room)} beyond table.bounds"
             )
 
-    def _push(self, stroke: Stroke, predicted: Array, forgiving: bool) -> Dialogue[bool]:
+    def _push(self, stroke: Stroke, predicted: Array, firm: Array, forgiving: bool) -> Dialogue[bool]:
         """Push, and learn from it. Returns whether the part moved as pushed."""
         session, belief, before = self._session, self._belief, self._look
         yield from session.push(self._name, stroke, predicted)
-        if not (trial := belief.compare(before, stroke.path, self._look)).near(within=0.1):
+        if not (trial := belief.compare(before, firm, self._look)).near(within=0.1):
             yield from session.settle(self._name)
-            trial = belief.compare(before, stroke.path, self._look)
+            trial = belief.compare(before, firm, self._look)
         response, (after, (_, error)) = belief.learn(trial), self._look
         if response is Response.AS_PUSHED:
             step, centre = session.history[-1], belief.model().centre
             session.record(odd_turn(self._goal.part, step, after, error, centre))
         else:
             session.record(f"{response.value}: something else may have moved it, or held it")
-        if response is not Response.STILL:  # else the image may be old, and the tip did back off
-            yield from self._clear_tip()
         # One odd stroke may be a bump. A first one, a second or a still image is a fault.
-        if response is Response.STILL or (response is Response.ELSEWHERE and not forgiving):
+        faulty = response is Response.STILL or (response is Response.ELSEWHERE and not forgiving)
+        # After a still image the tip did back off, wherever the image has the part.
+        clear = response is Response.STILL or (yield from self._clear_tip(only_back=faulty))
+        if faulty:
             raise Ended(
                 f"{self._name!r} was pushed, but {response.value}. Check that the camera is"
                 " live, and that it and the robot share the table's frame and units"
             )
+        if not clear:
+            raise Ended(f"the tip is against {self._name!r}, with no clear way to back off")
         return response is Response.AS_PUSHED
 
-    def _clear_tip(self) -> Dialogue[None]:
-        """If the part turned further than expected, back off: lifting against it could tip it."""
+    def _clear_tip(self, only_back: bool) -> Dialogue[bool]:
+        """If the part turned further than expected, back off: lifting against it could tip it.
+
+        If the camera is in doubt, the tip goes `only_back` the way that it came.
+        """
         session, travel, pose = self._session, self._method.travel, self._look.pose
-        tip = session.history[-1].stroke.path[-1]
-        if travel.clearance(pose, tip) > 0.2 * travel.hover:
-            return
+        *_, touch, tip = session.history[-1].stroke.path
+        if travel.clearance(pose, tip) > 0.1 * travel.hover:
+            return True
         for path in travel.retreats(pose, tip):
+            way, back = path[1] - tip, tip - touch
+            if only_back and way @ back < 0.7 * np.hypot(*way) * np.hypot(*back):
+                continue
             if session.can_execute(stroke := replace(self._pattern, path=path, lift=False)):
                 yield from session.push(self._name, stroke, pose)
                 session.record()
-                return
-        raise Ended(f"the tip is against {self._name!r}, with no clear way to back off")
+                return True
+        return False

@@ -26,6 +26,7 @@ MethodName: TypeAlias = Literal["planner", "textbook"]
 
 _BUDGET = 100
 """Strokes for each object that has a goal."""
+_ROUNDS = 5
 
 
 class Options(NamedTuple):
@@ -99,19 +100,20 @@ class PushTask:
         )
 
     def _place_all(self) -> Dialogue[None]:
-        session, confirmed = self.session, False
-        while (pending := self._pending()) or not confirmed:
-            if not pending:
-                yield from session.look()
-            for goal in self._order(pending):
+        session, pending = self.session, self._pending(2.0)
+        for _ in range(_ROUNDS):
+            for goal in self._order(pending) or self.goals.values():
                 name = goal.part.name
                 parts = self.handlings[name], self._beliefs[name]
                 yield from Pursuit(session, goal, *parts, self._method, self._budget).run()
-            confirmed = True
+            if not (pending := self._pending(-3.0)):
+                return
+        raise Ended(f"{pending[0]!r} keeps leaving its goal while the others are moved")
 
-    def _pending(self) -> list[str]:
+    def _pending(self, margin: float) -> list[str]:
+        """The objects that are not within tolerance by that many standard errors."""
         looks = self.session.sensor.looks
-        return [name for name, goal in self.goals.items() if not holds(goal, looks[name])]
+        return [name for name, goal in self.goals.items() if not holds(goal, looks[name], margin)]
 
     def _order(self, pending: list[str]) -> list[Goal]:
         if len(self.goals) == 1:

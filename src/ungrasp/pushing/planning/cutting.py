@@ -42,10 +42,10 @@ class Cut(NamedTuple):
 
     Attributes:
         tips: (K, 2) The tip's centre, from the first touch to the last.
-        normals: (2, 2) Into the part, at those two.
+        normals: (K, 2) Into the part, at each.
         end: The predicted pose.
         share: Of the route's first arc.
-        site: Where that touches the part.
+        site, angle: Where that touches the part, and how.
         length: That the centre of friction goes.
     """
 
@@ -54,6 +54,7 @@ class Cut(NamedTuple):
     end: Array
     share: float
     site: int
+    angle: float
     length: float
 
 
@@ -119,10 +120,10 @@ def cut(router: Router, engine: Engine, pose: Array, doubt: Doubt, way: float, t
                 miss,
                 Cut(
                     tips[0],
-                    normals[0, [0, -1]],
+                    normals[0],
                     ends[0],
                     share,
-                    int(first["site"]),
+                    int(first["site"]), aim[1],
                     share * first["length"],
                 ),
             )

@@ -121,7 +121,7 @@ class RegionGoal(Goal):
         return float(shapely.distance(self.area, shapely.points(stray)).max(initial=0.0)), 0.0
 
     def holds(self, pose: Array, margin: tuple[float, float]) -> bool:
-        room = self._beyond.distance(self.part.footprint.placed(pose))
+        room = self._beyond.distance(self.part.footprint.placed(pose)) or -self.error(pose)[0]
         return bool(room > margin[0] + margin[1] * self._extent)
 
     def targets(self, router: "Router", pose: Array, solid: shapely.Geometry) -> Array:

@@ -7,8 +7,10 @@ import numpy as np
 import shapely
 
 from ungrasp.kernels.planning.layout import FOUL
+from ungrasp.laws import GRAVITY
 from ungrasp.pushing.engine import Engine
 from ungrasp.pushing.planning.contacts import Contacts, find_contacts
+from ungrasp.pushing.planning.creep import Creep
 from ungrasp.pushing.planning.cutting import Cut, Doubt, cut, trusted_way
 from ungrasp.pushing.planning.goals import Goal, equivalent
 from ungrasp.pushing.planning.router import Model, Router
@@ -26,11 +28,17 @@ _REPLANS = 24
 
 
 class Handling(NamedTuple):
-    """How one object may be pushed. `stroke` is a pattern, with all but its path and `lift`."""
+    """How one object may be pushed.
+
+    Attributes:
+        stroke: A pattern, with all but its path and `lift`.
+        softness: Of its contact with the tip, as `Creep` first takes it.
+    """
 
     part: Object
     engine: Engine
     stroke: Stroke
+    softness: float
 
 
 class Situation(NamedTuple):
@@ -49,11 +57,16 @@ class Situation(NamedTuple):
 
 
 class Proposal(NamedTuple):
-    """A path for the tip, whether to lift first, and the pose that it should leave."""
+    """A path for the tip, whether to lift first, and the pose that it should leave.
+
+    Attributes:
+        firm: The path that would do the same if the tip did not creep, as the predictor has it.
+    """
 
     path: Array
     lift: bool
     end: Array
+    firm: Array
 
 
 class Method(Protocol):
@@ -104,13 +117,16 @@ class Pilot:
         gaps: tuple[float, float],
         random: np.random.Generator,
     ) -> None:
-        (part, self._engine, stroke), (gap, hover) = handling, gaps
+        (part, self._engine, stroke, softness), (gap, hover) = handling, gaps
         self._goal, self._around, self._pusher = goal, around, scene.pusher
         self.router = Router(scene, contacts_of(scene, handling, gap), around, stroke.speed, random)
         self.travel = Travel(part.section(stroke.height), scene.pusher.radius, gap, hover, around)
         self._lift = scene.pusher.lift_time * stroke.speed if scene.pusher.can_lift else np.inf
         self._refusals, self._aimed = np.empty((0, 4)), False
-        self.trouble = ""
+        contacts = self.router.contacts
+        self._creep = Creep(contacts.sites, contacts.figures["extent"], softness, (hover - 0.001) / 2)
+        self._coast = stroke.speed**2 / (2 * GRAVITY * scene.table_friction(part).middle)
+        self.trouble, self._lead = "", 0.0
 
     def find_route(self, pose: Array, tip: Array | None, model: Model) -> bool:
         """Replan. If there is no route, `trouble` says why."""
@@ -148,6 +164,8 @@ class Pilot:
             way = trusted_way(self.router, self._engine, now.doubt, now.longest)
             for share, tune in ((1.0, True), (1.0, False), (0.5, True), (0.2, True)):
                 self._cut = cut(self.router, self._engine, now.pose, now.doubt, way * share, tune)
+                share = self._creep.expected(self._cut.site, self._cut.angle) * tune
+                self._lead = share * self._cut.length
                 yield from self._approaches(now, self._cut)
             start = self._cut.tips[0] - self.travel.gap * self._cut.normals[0]
             self.trouble = f"the tip has no clear way to any push of {self._goal.part.name!r}"
@@ -160,23 +178,33 @@ class Pilot:
         if after is not None:
             after = equivalent(self._goal.part, after, push.end)
             strayed = to_table(after, to_object(push.end, push.tips[-1])) - push.tips[-1]
-            slip, blur = float(cross(push.normals[1], strayed)), 2 * self.travel.gap
-            self.router.skew(push.site, T["skew"] * slip * push.length / (push.length**2 + blur**2))
+            crept = float(cross(push.normals[-1], strayed)) + self._lead
+            self._creep.note(push.site, push.angle, push.length, crept)
+            self.router.skew(self._creep.skew)
         return self.router.cost
 
     def _approaches(self, now: Situation, push: Cut) -> Iterator[Proposal]:
         """The push, reached in the plane and by lifting: the quicker first, and only if clear."""
-        travel, touch = self.travel, push.tips[0]
-        rest = np.vstack([push.tips, push.tips[-1] - travel.hover * push.normals[1]])
+        # The tip runs along the face by as much as it will creep, to either side of its site.
+        along = np.linspace(0.5, -0.5, len(push.tips))[:, None] * push.normals[:, ::-1] * (-1, 1)
+        travel, tips = self.travel, push.tips + self._lead * along
+        last = push.share > 0.999 and len(self.router.arcs) == 1
+        hover = travel.hover * T["hover"]
+        touch, back = tips[0], (travel.hover if last else hover) * push.normals[-1]
+        if last:  # The part coasts on, and to overshoot would cost a lift.
+            step = tips[-1] - tips[-2]
+            tips[-1] -= step * min(T["short"] * self._coast / np.hypot(*step), 0.5)
+        rest, firm = np.vstack([tips, tips[-1] - back]), np.vstack([push.tips, push.tips[-1] - back])
+        firm = np.vstack([firm[0] - travel.gap * push.normals[0], firm])
         lowered = np.vstack([touch - travel.gap * push.normals[0], rest])
         if self._around.bars(lowered):
             return
         if now.tip is not None:
-            way = travel.way(now.pose, now.tip, touch - travel.hover * push.normals[0], self._lift)
+            way = travel.way(now.pose, now.tip, touch - hover * push.normals[0], self._lift)
             if way is not None:
-                yield Proposal(np.vstack([way, rest]), False, push.end)
+                yield Proposal(np.vstack([way, rest]), False, push.end, firm)
         if self._pusher.can_lift and travel.clearance(now.pose, lowered[0]) > 0.9 * travel.gap:
-            yield Proposal(lowered, True, push.end)
+            yield Proposal(lowered, True, push.end, firm)
 
     def _connected(self, pose: Array, targets: Array) -> bool:
         """False if not even the widest disc inside the part could get through."""

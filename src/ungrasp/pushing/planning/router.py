@@ -98,7 +98,7 @@ class Router:
         self._set(tolerance=min(scene.task.tolerance[0], 0.005), tip_floor=0.001)
         self.table = shapely.box(*scene.table.bounds or ())
         self._setup["random"] = random.integers(2**62)
-        self._set(**{f"t{i}": T[f"t{i}"] for i in range(7)}, fix=fix * T["fix"])
+        self._set(**{f"t{i}": T[f"t{i}"] for i in range(10)}, fix=fix * T["fix"])
         tables = contacts.sites.copy(), contacts.lookup, contacts.outline, contacts.support
         empty = np.empty((0, 5))
         fields = field_of(around.solid), field_of(around.barred)
@@ -147,15 +147,9 @@ class Router:
             self.route[1:-1] = self.route[2:]
             self.route[0]["parent"] -= 1
 
-    def skew(self, site: int, angle: float) -> None:
-        """Note that a push at `site` went `angle` anticlockwise of its aim, as the tip slipped.
-
-        Pushes on that stretch of the outline are then aimed more as the part wants to go.
-        """
-        sites, own = self._world.sites, self._world.sites[site]
-        alike = np.maximum(sites["nx"] * own["nx"] + sites["ny"] * own["ny"], 0.0) ** 8
-        apart = np.hypot(sites["px"] - own["px"], sites["py"] - own["py"]) / self._setup["extent"]
-        sites["skew"] = np.clip(sites["skew"] + angle * alike * np.exp(-(apart**2)), -0.3, 0.3)
+    def skew(self, angles: Array) -> None:
+        """Set the angle at each site that the friction cone seems to be turned by."""
+        self._world.sites["skew"] = angles
 
     def follow(self, aims: Array, points: int) -> tuple[Array, Array, Array]:
         """Pushes like the first arc, for `aims` (N, 3): a shift in sites, an angle and a way.

@@ -48,7 +48,7 @@ class Textbook:
         gaps: tuple[float, float],
     ) -> None:
         assert isinstance(goal, PoseGoal)
-        part, self._engine, stroke = handling
+        part, self._engine, stroke, _ = handling
         self._scene, self._part, self._goal, self._around = scene, part, goal, around
         self.travel = Travel(part.section(stroke.height), scene.pusher.radius, *gaps, around)
         contacts = contacts_of(scene, handling, gaps[0])
@@ -89,7 +89,7 @@ class Textbook:
             predicted = self._engine.run(pose[None], path[None])[0][0]
             rooms = [edge_room(self._scene, self._part, each) for each in (pose, predicted)]
             if rooms[1] > min(rooms[0], _PUSH / 2) and not self._around.bars(path):
-                yield Proposal(path, not near[best], predicted)
+                yield Proposal(path, not near[best], predicted, path)
 
     def taken(self, after: Array | None) -> float:
         return np.inf

@@ -28,7 +28,7 @@ class Travel:
     ) -> None:
         self.gap, self.hover, self._radius, self._around = gap, hover, radius, around
         self._outline = shapely.simplify(section.geometry, 2e-5)
-        self._near = self._outline.buffer(radius + 0.5 * hover)
+        self._near = self._outline.buffer(radius + 0.25 * hover)
         self._far = self._outline.buffer(radius + 0.7 * gap)
         shapely.prepare([self._near, self._far])
 
@@ -59,7 +59,7 @@ class Travel:
             out = shapely.get_coordinates(edge)[1]
             if edge.length > 2 * self.gap:
                 return None
-        elif self.clearance(pose, start) < 0.55 * self.hover:
+        elif self.clearance(pose, start) < 0.3 * self.hover:
             out = next((path[1] for path in self.retreats(pose, start)), start)
         rest = self._detour(pose, out, end, longest)
         return rest if rest is None or out is start else np.vstack([start, rest])

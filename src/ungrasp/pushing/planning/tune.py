@@ -21,3 +21,6 @@ T = {
     "left": 2.0,
     "blur": 0.05,
 }
+T.update(g0=.35,sb=.07,sg=.3,sn=.04,ell=.8,skew=1.)
+T.update(g0=.5,skew=.3)
+T.update(t7=.3,t8=1.5,t4=.6,t9=.02,hover=.6,short=1.,fix=.8,cone=1.1,cap=.25)
