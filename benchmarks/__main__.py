@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import accuracy, cell, speed
+from benchmarks import accuracy, crowd, loop, speed
 
 SECTIONS = {
     "pushes": speed.pushes,
@@ -11,7 +11,8 @@ SECTIONS = {
     "measured": accuracy.measured,
     "numerical": accuracy.numerical,
     "simulated": accuracy.simulated,
-    "loop": cell.closed_loop,
+    **loop.SECTIONS,
+    **crowd.SECTIONS,
 }
 
 if unknown := set(sys.argv[1:]) - set(SECTIONS):

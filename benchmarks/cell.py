@@ -54,11 +54,15 @@ def random_task(seed, kind="open", **tables):
 
 
 class Run(NamedTuple):
-    """`truly` is whether it ended within 1.25 times the tolerance, with nothing unsafe."""
+    """`truly` is whether it ended within 1.25 times the tolerance, with nothing unsafe.
+
+    `clock` is the robot's own at the end: its robot time, and all waiting for the camera.
+    """
 
     outcome: ungrasp.Outcome | None
     truly: bool
     faults: list
+    clock: float
 
 
 def run_task(scene, seed, **options):
@@ -66,11 +70,11 @@ def run_task(scene, seed, **options):
     try:
         outcome = ungrasp.push_to_pose(scene, robot, max_strokes=MOST_STROKES, **options)
     except ungrasp.Declined as error:
-        return Run(None, False, [f"declined: {error}"])
+        return Run(None, False, [f"declined: {error}"], 0.0)
     if outcome.history:
         tip = shapely.Point(outcome.history[-1].stroke.path[-1])
         if part.footprint.placed(robot.poses[0]).distance(tip) <= scene.pusher.radius:
             robot.faults.append("ended against the part")
     errors = separation(robot.poses[0], part.goal)
     close = np.all(np.less(errors, np.multiply(scene.task.tolerance, 1.25)))
-    return Run(outcome, bool(outcome.reached and close and not robot.faults), robot.faults)
+    return Run(outcome, bool(outcome.reached and close and not robot.faults), robot.faults, robot.now())

@@ -32,7 +32,7 @@ class Untouchable:
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("kind", ["open", "doorway", "no lift", "tall"])
 def test_it_reaches_goals_in_mujoco_under_hidden_conditions(kind, seed):
-    outcome, truly, faults = run_task(random_task(seed, kind), seed)
+    outcome, truly, faults, _ = run_task(random_task(seed, kind), seed)
     assert truly, (outcome, faults)
 
 

@@ -19,9 +19,12 @@ def heading(angle: ArrayLike) -> Array:
 
 def rotate(vectors: ArrayLike, angle: ArrayLike) -> Array:
     """Vectors (..., 2) turned anticlockwise by `angle` (...)."""
-    x, y = np.moveaxis(np.asarray(vectors, dtype=float), -1, 0)
-    cos, sin = np.cos(angle), np.sin(angle)
-    return np.stack([cos * x - sin * y, sin * x + cos * y], axis=-1)
+    given, cos, sin = np.asarray(vectors, dtype=float), np.cos(angle), np.sin(angle)
+    x, y = given[..., 0], given[..., 1]
+    across = sin * x + cos * y
+    turned = np.empty((*across.shape, 2))  # `np.stack` would triple the cost for one vector
+    turned[..., 0], turned[..., 1] = cos * x - sin * y, across
+    return turned
 
 
 def cross(a: Array, b: Array) -> Array:

@@ -80,14 +80,14 @@ def _price(world: World, arc: Records, fx: float, fy: float) -> None:
     arc.way = way = sqrt(ux * ux + uy * uy) + 1e-9
     angle = arc.angle - world.sites[int(arc.site)].skew
     slant, cramp = angle / max(setup.cone, 0.03), setup.need / max(room, 1e-9)
-    arc.strain = min(setup.t6 * slant * slant + cramp * cramp, 9.0)
+    arc.strain = min(1.5 * slant * slant + cramp * cramp, 9.0)
     # Mason's vote is unanimous if the centre of friction is clear of the whole friction cone.
     rx, ry = px - setup.cx, py - setup.cy
     clear = abs(rx * ny - ry * nx) - setup.cone * abs(rx * nx + ry * ny)
     split = min(max(1.0 - clear / (setup.spread + 1e-4), 0.0), 1.0)
-    looks = 0.8 + setup.t5 * way * sqrt(setup.k)
-    arc.cost = (way + looks * setup.stop) * (1.0 + setup.t0 * arc.strain) + setup.gap
-    arc.cost += setup.t9 * setup.fix * split * abs(arc.turn)
+    looks = 0.8 + 0.7 * way * sqrt(setup.k)
+    arc.cost = (way + looks * setup.stop) * (1.0 + 0.18 * arc.strain) + setup.gap
+    arc.cost += 0.02 * setup.fix * split * abs(arc.turn)
     # Outside the friction cone the tip slips, and the part strays from the arc.
     excess = max(abs(angle) - setup.cone, 0.0)
     strays = arc.length * excess / setup.tolerance

@@ -102,10 +102,11 @@ def ending(world: World, last: Records, target: int, alone: bool) -> float:
     dx, dy = (last.x - goal[0]) / goal[3], (last.y - goal[1]) / goal[3]
     turn = wrapped(last.theta - goal[2]) / goal[4]
     miss = dx * dx + dy * dy + turn * turn
-    # A long last push needs steering in reserve, and a short one cannot make up for those before.
+    # A long last push needs steering in reserve, and the more it turns, the less sure it is.
+    # A short one cannot make up for the errors of those before it.
     way, length = last.way / goal[3], last.length / goal[3]
     turning = last.turn * last.turn / (setup.k * last.length * last.length + 1e-12)
-    risk = (setup.t1 * min(last.strain, 3.0) + setup.t7 * turning / (1.0 + turning)) * way / (way + 10.0)
-    risk += 0.0 if alone else setup.t2 / (1.0 + (length / setup.t3) ** 2)
+    risk = (0.45 * min(last.strain, 3.0) + 0.6 * turning / (1.0 + turning)) * way / (way + 10.0)
+    risk += 0.0 if alone else 0.45 / (1.0 + (length / 9.0) ** 2)
     foul = FOUL * (0.1 * sqrt(miss) + 1.0) if miss > 0.8 else 0.0
-    return float(setup.fix * ((setup.t4 + setup.t8 * miss) * miss + risk) + foul)
+    return float(setup.fix * ((0.65 + 1.7 * miss) * miss + risk) + foul)

@@ -1,6 +1,7 @@
 """The records that the route planner shares with its callers. Needs no Numba.
 
-Costs are in metres: robot time, multiplied by the pusher's speed.
+Costs are in metres: robot time, multiplied by the pusher's speed. The weights on risks were tuned
+for the least robot time in MuJoCo, and the optimum is broad.
 """
 
 from typing import Any, NamedTuple
@@ -38,7 +39,6 @@ SETUP = _record(
     " ".join(
         [
             "cx cy k cone spread",  # the model: k is 1/c², and the centre is good to `spread`
-            "t0 t1 t2 t3 t4 t5 t6 t7 t8 t9",
             "stop lift fix",  # the costs of a look, a lift and one more correction
             "radius gap need tolerance",  # the tip; its stand-off; the room that a contact needs
             "mid_x mid_y extent narrowest",  # the enclosing circle; half the hull's least width

@@ -10,7 +10,6 @@ from ungrasp.pushing.engine import Engine
 from ungrasp.pushing.planning.cutting import Doubt
 from ungrasp.pushing.planning.goals import equivalent
 from ungrasp.pushing.planning.router import Model
-from ungrasp.pushing.planning.tune import T
 from ungrasp.pushing.variation import draw_models
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import BadValue
@@ -23,6 +22,8 @@ _MODELS, _DRAWN = 400, 16
 _HALF = np.random.default_rng(0).normal(size=(_DRAWN // 2, 7))
 _SCATTER = np.concatenate([_HALF, -_HALF]) / np.sqrt(np.mean(_HALF**2, axis=0))
 """Fixed normal deviates, with no mean and a unit variance, so that doubt is itself steady."""
+_BLUR = 0.06
+"""How far the centre of friction seems to wander from push to push, over the part's radius."""
 _ROUGHNESS = 0.03
 """The error that an ellipsoid leaves, as a share of the motion."""
 
@@ -70,7 +71,7 @@ class Belief:
         self._part, self._engine, self._random = part, engine, random
         self._centre, self._arm = part.shape.centroid, part.shape.equal_area_radius
         self._period, self._turns = 2 * np.pi / part.symmetry, not part.is_round
-        self._drift = np.array([0.01 * self._arm, 0.01 * self._arm, 0.04, 0.04])
+        self._drift = np.array([0.012 * self._arm, 0.012 * self._arm, 0.045, 0.045])
         self._unseen = 0.0
         if learned is None:
             self._models = draw_models(scene, part, _MODELS, random)
@@ -97,8 +98,8 @@ class Belief:
         """
         starts = look.pose + _SCATTER[:, :3] * np.take(look.error, (0, 0, 1))
         models = self._models[self._random.integers(_MODELS, size=_DRAWN)]
-        models[:, :2] += T["blur"] * self._arm * _SCATTER[:, 3:5]
-        models[:, 2:] *= np.exp(T["blur"] * np.array([2, 5]) * _SCATTER[:, 5:])
+        models[:, :2] += _BLUR * self._arm * _SCATTER[:, 3:5]
+        models[:, 2:] *= np.exp(_BLUR * np.array([2, 5]) * _SCATTER[:, 5:])
         return Doubt(starts, models, self._mean[None], _ROUGHNESS)
 
     def compare(self, before: Look, path: Array, after: Look) -> Trial:
@@ -124,8 +125,8 @@ class Belief:
         if not trial.near(within=0.7):
             return Response.ELSEWHERE
         # Heavy tails, since no model is right, and one odd stroke should not rule the rest out.
-        turns = turns / (noise + T["s1"] * _ROUGHNESS * usual + 1e-5)
-        slips = slips / (noise + T["s2"] * _ROUGHNESS * usual + 1e-5)
+        turns = turns / (noise + 1.5 * _ROUGHNESS * usual + 1e-5)
+        slips = slips / (noise + 4 * _ROUGHNESS * usual + 1e-5)
         weights = (1 + turns**2 + slips**2) ** -3.0
         marks = (np.arange(_MODELS) + self._random.random()) / _MODELS
         self._models = self._models[np.searchsorted(np.cumsum(weights / weights.sum())[:-1], marks)]
@@ -139,7 +140,7 @@ class Belief:
         offsets = points - mean
         mixed = self._random.permutation(offsets) * self._random.normal(0, share, (_MODELS, 1))
         points = mean + np.sqrt(1 - share**2) * offsets + mixed
-        points += self._random.normal(0, drift * T["drift"] * self._drift, points.shape)
+        points += self._random.normal(0, drift * self._drift, points.shape)
         self._models = np.column_stack([points[:, :2], np.exp(points[:, 2:])])
         self._mean = np.concatenate([mean[:2], np.exp(mean[2:])])
 

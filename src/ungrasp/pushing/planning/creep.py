@@ -9,10 +9,13 @@ by Gaussian-process regression.
 import numpy as np
 
 from ungrasp.kernels.layout import Records
-from ungrasp.pushing.planning.tune import T
 from ungrasp.world.arrays import Array
 
 _MEMORY = 12
+_BIAS, _SOFTNESS, _SCATTER = 0.09, 0.4, 0.04
+"""Standard deviations: of the two unknowns, and from one push to the next."""
+_REACH = 0.8
+"""Over how much of the part's extent a bias holds."""
 
 
 class Creep:
@@ -35,8 +38,8 @@ class Creep:
 
     @property
     def skew(self) -> Array:
-        """(N,) The planned angle at which each site's force is truly along its normal."""
-        return np.clip(T["skew"] * self.bias / max(self.softness, 0.5), -0.3, 0.3)
+        """(N,) Some of the way to the angle at which each site's force is truly along its normal."""
+        return np.clip(0.25 * self.bias / max(self.softness, 0.5), -0.3, 0.3)
 
     def expected(self, site: int, angle: float) -> float:
         """How far a part lags the tip, anticlockwise of the normal, for each metre that it goes."""
@@ -49,9 +52,9 @@ class Creep:
         at = places.astype(int)
         apart = np.sum((self._points[:, None] - self._points[at]) ** 2, axis=2)
         facing = np.maximum(self._normals @ self._normals[at].T, 0.0)
-        alike = T["sb"] ** 2 * facing**8 * np.exp(-apart / T["ell"] ** 2)
-        covariance = alike[at] + T["sg"] ** 2 * np.outer(angles, angles)
-        covariance += np.diag(T["sn"] ** 2 + (self._blur / lengths) ** 2)
+        alike = _BIAS ** 2 * facing**8 * np.exp(-apart / _REACH**2)
+        covariance = alike[at] + _SOFTNESS ** 2 * np.outer(angles, angles)
+        covariance += np.diag(_SCATTER ** 2 + (self._blur / lengths) ** 2)
         weights = np.linalg.solve(covariance, np.clip(shares, -0.5, 0.5) + self._prior * angles)
-        self.softness = float(np.clip(self._prior - T["sg"] ** 2 * angles @ weights, 0.0, 1.0))
+        self.softness = float(np.clip(self._prior - _SOFTNESS ** 2 * angles @ weights, 0.0, 1.0))
         self.bias = alike @ weights

@@ -6,7 +6,6 @@ import numpy as np
 
 from ungrasp.pushing.engine import Engine
 from ungrasp.pushing.planning.router import Router
-from ungrasp.pushing.planning.tune import T
 from ungrasp.world.arrays import Array
 from ungrasp.world.poses import to_table
 
@@ -14,7 +13,7 @@ _MARKS = 17
 """Places along an arc at which a stroke may end."""
 _KNOT = 0.1
 """Radians that a part turns between the points of a path."""
-_ABSORBED = 0.15
+_ABSORBED = 0.23
 """The error that later pushes can make up for, as a share of their length."""
 _SHORTEST = 0.004
 _SLOP = np.array([0.0015, 0.0007])
@@ -73,22 +72,24 @@ def trusted_way(router: Router, engine: Engine, doubt: Doubt, longest: float) ->
     engine.run(doubt.starts, path, models=doubt.models, trace=trace)
     poses, ways = trace[:, 1:, :3], np.linspace(0, most, _MARKS)
 
-    # At the goal, errors count against the tolerance. Before it, by how far they move the bulk.
+    # Before the goal, an error counts by how far it moves the part's bulk.
     centres = to_table(poses, doubt.mean[0, :2])
-    turns, rough = poses[..., 2].var(axis=0), (T["rough"] * ways) ** 2
+    turns, rough = poses[..., 2].var(axis=0), (doubt.roughness * ways) ** 2
     stray = np.sqrt(centres.var(axis=0).sum(axis=1) + turns * c * c * (angle < 3) + rough)
     left = arcs["length"].sum() - first["length"] * ways / first["way"]
-    trusted = stray <= np.minimum(T["base"] * position + T["absorb"] * left, T["cap"] * c)
-    if most == first["way"]:
+    allowed = 0.2 * position + _ABSORBED * left
+    trusted = stray <= np.minimum(allowed, 0.28 * c)
+    if most == first["way"]:  # a look costs time, so leave no stub of the arc
         final = poses[:, -1, :2].var(axis=0).sum() + rough[-1], turns[-1] + rough[-1] / c**2
-        lands = final[0] / position**2 + final[1] / angle**2 < T["lands"] ** 2
-        nearly = trusted[-5] and stray[-1] < 1.3 * (T["base"] * position + T["absorb"] * left[-1])
-        trusted[-5:] &= len(arcs) > 1 or left[-5:] > T["left"] * position
+        lands = final[0] / position**2 + final[1] / angle**2 < 1.5
+        nearly = trusted[-5] and stray[-1] < 1.3 * allowed[-1]
+        trusted[-5:] &= len(arcs) > 1 or left[-5:] > 2.5 * position
         trusted |= lands or nearly
 
-    gap = router.contacts.figures["gap"]
-    worst = router.rooms(poses).min(axis=0) - 1.5 * doubt.roughness * ways[:, None]
-    trusted &= np.all(worst >= np.minimum(0.3 * gap, router.rooms(planned[0]) - _SLOP), axis=1)
+    # A collision costs far more than a look, so here the models' errors count double.
+    worst = router.rooms(2 * poses - planned).min(axis=0) - 2 * doubt.roughness * ways[:, None]
+    least = np.minimum(0.3 * router.contacts.figures["gap"], router.rooms(planned[0]) - _SLOP)
+    trusted &= np.all(worst >= least, axis=1)
     trusted[0] = True
     reached = ways[np.logical_and.accumulate(trusted).sum() - 1]
     return float(max(reached, min(most, _SHORTEST)))

@@ -16,7 +16,6 @@ from ungrasp.pushing.planning.goals import Goal, equivalent
 from ungrasp.pushing.planning.router import Model, Router
 from ungrasp.pushing.planning.surroundings import Surroundings
 from ungrasp.pushing.planning.travel import Travel
-from ungrasp.pushing.planning.tune import T
 from ungrasp.world.arrays import Array
 from ungrasp.world.objects import Object
 from ungrasp.world.poses import cross, to_object, to_table
@@ -189,11 +188,11 @@ class Pilot:
         along = np.linspace(0.5, -0.5, len(push.tips))[:, None] * push.normals[:, ::-1] * (-1, 1)
         travel, tips = self.travel, push.tips + self._lead * along
         last = push.share > 0.999 and len(self.router.arcs) == 1
-        hover = travel.hover * T["hover"]
+        hover = travel.hover * 0.6
         touch, back = tips[0], (travel.hover if last else hover) * push.normals[-1]
         if last:  # The part coasts on, and to overshoot would cost a lift.
             step = tips[-1] - tips[-2]
-            tips[-1] -= step * min(T["short"] * self._coast / np.hypot(*step), 0.5)
+            tips[-1] -= step * min(self._coast / np.hypot(*step), 0.5)
         rest, firm = np.vstack([tips, tips[-1] - back]), np.vstack([push.tips, push.tips[-1] - back])
         firm = np.vstack([firm[0] - travel.gap * push.normals[0], firm])
         lowered = np.vstack([touch - travel.gap * push.normals[0], rest])

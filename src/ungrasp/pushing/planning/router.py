@@ -11,7 +11,6 @@ from ungrasp.kernels.planning.layout import ARC, FOUL, MOST_ARCS, SETUP, Scratch
 from ungrasp.pushing.engine import kernel
 from ungrasp.pushing.planning.contacts import Contacts
 from ungrasp.pushing.planning.surroundings import Surroundings, field_of
-from ungrasp.pushing.planning.tune import T
 from ungrasp.world.arrays import Array
 from ungrasp.world.poses import to_object, to_table
 from ungrasp.world.scene import Scene
@@ -61,7 +60,7 @@ class Model(NamedTuple):
     Attributes:
         centre: Of friction.
         length: The limit surface's c.
-        friction: What the pusher's is fairly sure to exceed.
+        friction: The lower quartile of the pusher's.
         spread: The standard error of the centre.
     """
 
@@ -92,13 +91,12 @@ class Router:
         self._setup, gap = setup[0], contacts.figures["gap"]
         lift = min(pusher.lift_time * speed, 10.0) if pusher.can_lift else np.inf
         stop = min(pusher.stop_time * speed, 1.0)
-        fix = min(lift, contacts.figures["perimeter"] / 3) + stop + 4 * gap
+        fix = 0.8 * (min(lift, contacts.figures["perimeter"] / 3) + stop + 4 * gap)
         self._set(**contacts.figures, stop=stop, lift=lift, fix=fix, comfort=0.012 + 2 * gap)
         self._set(**dict(zip(("x0", "y0", "x1", "y1"), scene.table.bounds or (), strict=True)))
         self._set(tolerance=min(scene.task.tolerance[0], 0.005), tip_floor=0.001)
         self.table = shapely.box(*scene.table.bounds or ())
         self._setup["random"] = random.integers(2**62)
-        self._set(**{f"t{i}": T[f"t{i}"] for i in range(10)}, fix=fix * T["fix"])
         tables = contacts.sites.copy(), contacts.lookup, contacts.outline, contacts.support
         empty = np.empty((0, 5))
         fields = field_of(around.solid), field_of(around.barred)
@@ -164,10 +162,10 @@ class Router:
         return tips[..., :2], tips[..., 2:], self._outward(poses)
 
     def rooms(self, poses: Array, solid: shapely.Geometry | None = None) -> Array:
-        """(..., 2) Each pose's distance from solid things, up to 50 mm, and from the edge."""
+        """(..., 2) Each pose's distance from solid things, up to 100 mm, and from the edge."""
         world = self._world if solid is None else self._world._replace(solid=field_of(solid))
         out = np.empty((poses.size // 3, 2))
-        _entries().rooms(world, np.array(self._inward(poses).reshape(-1, 3), order="C"), 0.05, out)
+        _entries().rooms(world, np.array(self._inward(poses).reshape(-1, 3), order="C"), 0.1, out)
         return out.reshape(*poses.shape[:-1], 2)
 
     def end(self) -> Array:
@@ -189,12 +187,12 @@ class Router:
         contacts, start, gap = self.contacts, self.route[0], self._setup["gap"]
         start["x"], start["y"], start["theta"] = inner = self._inward(pose)
         cx, cy = model.centre - contacts.pivot
-        need = min(T["need"] * (0.002 + 0.6 * gap + 0.5 * model.spread), 0.6 * contacts.ample)
+        need = min(0.0015 + 0.45 * gap + 0.4 * model.spread, 0.6 * contacts.ample)
         self._set(cx=cx, cy=cy, k=model.length**-2, spread=model.spread, need=need)
         # A part that starts or ends nearer to something than usual may stay as near.
         wall, edge = np.minimum(self.rooms(pose), self._goal_rooms)
         self._set(wall_floor=min(0.6 * gap, wall - 0.001), edge_floor=min(gap, edge - 0.001))
-        self._set(cone=T["cone"] * np.arctan(model.friction), tip_site=-1.0)
+        self._set(cone=1.15 * np.arctan(model.friction), tip_site=-1.0)
         if tip is not None:
             away = np.hypot(*(contacts.tips - to_object(inner, tip)).T)
             self._set(tip_site=away.argmin(), tip_away=max(away.min() - gap, 0.0))

@@ -1,7 +1,9 @@
 """The classic loop, as a baseline: 20 mm pushes, each chosen by one rule and no model.
 
 To move the part, push along a line through its centre of friction. To turn it, push on a line two
-thirds of the support's radius to one side. Keep the push inside the friction cone.
+thirds of the support's radius to one side. Keep the push inside the friction cone. Where that
+leaves a choice, this takes the contact that best heads for the goal, and it shortens a push that
+would overshoot.
 """
 
 from collections.abc import Iterator, Mapping
@@ -21,6 +23,8 @@ from ungrasp.world.scene import Scene
 _PUSH = 0.02
 _NEAR = 0.005
 """The tip is lifted unless its next contact is this near."""
+_SMALL = 0.85
+"""An error in angle under this share of the tolerance is small. Of those tried, it is quickest."""
 _OFFERS = 40
 
 
@@ -68,9 +72,8 @@ class Textbook:
         ways = rotate(self._normals, angles)
         arms, heads = cross(self._points - self._centre, ways), np.cos(wanted - angles)
 
-        # A turn is small if the way left gives later chances to mend it.
         offset = 2 / 3 * self._part.base_shape.equal_area_radius
-        turning = abs(turn) > max(0.6 * self._goal.tolerance[1], _SMALL * distance / c)
+        turning = abs(turn) > _SMALL * self._goal.tolerance[1]
         if turning:
             offset = np.sign(turn) * min(offset, 0.9 * np.max(np.sign(turn) * arms))
             scores = heads - 4 * np.abs(arms / offset - 1)
@@ -80,7 +83,7 @@ class Textbook:
         touches = to_table(pose, self._points - self._scene.pusher.radius * self._normals)
         apart = np.inf if now.tip is None else np.hypot(*(touches - now.tip).T)
         near = apart < np.full(len(touches), _NEAR)
-        for best in np.argsort(-scores - _STAY * near)[: 8 * _OFFERS : 8]:
+        for best in np.argsort(-scores)[: 8 * _OFFERS : 8]:
             normal, way = rotate([self._normals[best], ways[best]], pose[2])
             end = touches[best] + way * np.clip(lengths[best], 5e-4, _PUSH)
             start = touches[best] - travel.gap * normal
@@ -93,6 +96,3 @@ class Textbook:
 
     def taken(self, after: Array | None) -> float:
         return np.inf
-
-
-_SMALL, _STAY = 0.3, 0.3
