@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import accuracy, crowd, loop, speed
+from benchmarks import accuracy, crowd, loop, pusht, speed
 
 SECTIONS = {
     "pushes": speed.pushes,
@@ -12,6 +12,7 @@ SECTIONS = {
     "numerical": accuracy.numerical,
     "simulated": accuracy.simulated,
     **loop.SECTIONS,
+    **pusht.SECTIONS,
     **crowd.SECTIONS,
 }
 

@@ -77,4 +77,6 @@ def run_task(scene, seed, **options):
             robot.faults.append("ended against the part")
     errors = separation(robot.poses[0], part.goal)
     close = np.all(np.less(errors, np.multiply(scene.task.tolerance, 1.25)))
-    return Run(outcome, bool(outcome.reached and close and not robot.faults), robot.faults, robot.now())
+    return Run(
+        outcome, bool(outcome.reached and close and not robot.faults), robot.faults, robot.now()
+    )

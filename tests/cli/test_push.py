@@ -78,7 +78,9 @@ def test_a_plan_is_printed_drawn_and_saved_with_no_robot(command, write):
 
 
 def test_a_run_in_mujoco_is_logged_and_animated(command, write):
-    ran = command("push", write(DEMO), "--robot", "mujoco", "--log", "a.csv", "--animation", "a.gif")
+    ran = command(
+        "push", write(DEMO), "--robot", "mujoco", "--log", "a.csv", "--animation", "a.gif"
+    )
     assert ran.status == 0
     assert len(ungrasp.load_log("a.csv").poses) == ran.out.count("\nstroke ") + 1
     with Image.open("a.gif") as animation:

@@ -32,7 +32,9 @@ def test_a_loop_that_polls_bare_poses_at_its_own_rate_still_waits_out_the_delay(
             return {"part": super().observe()["part"].pose}
 
     robot, truths = Bare(task()), []
-    controller = Controller(task(), clock=robot.now, on_step=lambda _: truths.append(robot.poses[0]))
+    controller = Controller(
+        task(), clock=robot.now, on_step=lambda _: truths.append(robot.poses[0])
+    )
     outcome = own_loop(controller, robot, wait=0.004)
     assert outcome.reached
     assert separation([step.after for step in outcome.history], truths)[0].max() < 0.001
@@ -146,7 +148,9 @@ def test_a_hidden_bystander_is_taken_to_be_where_it_was(task):
 
 def test_two_parts_swap_places_in_mujoco(task):
     first = task({"goal": (0.1, 0, 0), "pose": (-0.1, 0, 0)}).object()
-    scene = task().replace(objects=[first, first.replace(name="b", pose=first.goal, goal=first.pose)])
+    scene = task().replace(
+        objects=[first, first.replace(name="b", pose=first.goal, goal=first.pose)]
+    )
     robot = MujocoRobot(scene)
     assert push_to_pose(scene, robot).reason == "reached the goals"
     assert separation(robot.poses, [each.goal for each in scene.objects])[0].max() < 0.0025
@@ -180,9 +184,13 @@ def test_wrong_axes_or_units_stop_it_at_the_first_stroke(task, wrong):
 
 def test_a_part_that_turns_the_wrong_way_is_reported_and_still_placed(task):
     part = {"box": (0.06, 0.12), "pose": (-0.2, 0, 0), "goal": (0.1, 0.1, 0.65)}
-    outcome = push_to_pose(task(part), SimulatedRobot(task(part | {"com": (0, -0.022)}), exact=True))
+    outcome = push_to_pose(
+        task(part), SimulatedRobot(task(part | {"com": (0, -0.022)}), exact=True)
+    )
     assert outcome.reached
-    assert any("wrong way" in step.note and "centre of friction" in step.note for step in outcome.history)
+    assert any(
+        "wrong way" in step.note and "centre of friction" in step.note for step in outcome.history
+    )
 
 
 @pytest.mark.parametrize(

@@ -145,7 +145,9 @@ def test_it_finds_a_way_round(task, part, walls, can_lift):
 
 
 def test_it_leaves_a_wall_that_it_starts_against(task):
-    scene = task({"pose": (0, 0, 0), "goal": (0.2, 0.15, 0)}, obstacles=[wall(-0.3, -0.05, 0.3, -0.025)])
+    scene = task(
+        {"pose": (0, 0, 0), "goal": (0.2, 0.15, 0)}, obstacles=[wall(-0.3, -0.05, 0.3, -0.025)]
+    )
     plan = plan_push(scene)
     assert separation(plan.poses[-1], scene.object().goal)[0] < 0.002
     assert ungrasp.push_to_pose(scene, ungrasp.SimulatedRobot(scene)).reached
@@ -174,7 +176,14 @@ def test_a_wide_body_keeps_off_tall_obstacles_and_passes_over_low_ones(task):
 
 
 def box(name, pose, goal=None):
-    return {"name": name, "box": (0.06, 0.04), "height": 0.03, "mass": 0.2, "pose": pose, "goal": goal}
+    return {
+        "name": name,
+        "box": (0.06, 0.04),
+        "height": 0.03,
+        "mass": 0.2,
+        "pose": pose,
+        "goal": goal,
+    }
 
 
 @pytest.mark.parametrize("can_lift", [True, False])
@@ -185,7 +194,9 @@ def box(name, pose, goal=None):
             [box("a", (-0.2, 0, 0), (0, 0, 1)), box("b", (0, 0, 0), (0.2, 0, 0))], "b", id="in turn"
         ),
         pytest.param(
-            [box("a", (-0.1, 0, 0), (0.1, 0, 0)), box("b", (0.1, 0, 0), (-0.1, 0, 0))], "a", id="swap"
+            [box("a", (-0.1, 0, 0), (0.1, 0, 0)), box("b", (0.1, 0, 0), (-0.1, 0, 0))],
+            "a",
+            id="swap",
         ),
         pytest.param(
             [box("still", (0, 0, 0.4)), box("a", (-0.15, 0, 0), (0.15, 0, 0))], "a", id="bystander"

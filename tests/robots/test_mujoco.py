@@ -12,7 +12,12 @@ from ungrasp.robots.mujoco import MujocoRobot
 
 WALL = {"box": (0.02, 0.3), "at": (0.1, 0), "height": 0.05}
 PUSH = ungrasp.Stroke(
-    path=[(-0.05, 0), (0.1, 0)], height=0.007, speed=0.05, max_force=30, lift=True, travel_height=0.1
+    path=[(-0.05, 0), (0.1, 0)],
+    height=0.007,
+    speed=0.05,
+    max_force=30,
+    lift=True,
+    travel_height=0.1,
 )
 
 

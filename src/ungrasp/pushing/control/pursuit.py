@@ -146,7 +146,9 @@ class Pursuit:
                 f" {mm(-room)} beyond table.bounds"
             )
 
-    def _push(self, stroke: Stroke, predicted: Array, firm: Array, forgiving: bool) -> Dialogue[bool]:
+    def _push(
+        self, stroke: Stroke, predicted: Array, firm: Array, forgiving: bool
+    ) -> Dialogue[bool]:
         """Push, and learn from it. Returns whether the part moved as pushed."""
         session, belief, before = self._session, self._belief, self._look
         yield from session.push(self._name, stroke, predicted)

@@ -52,9 +52,9 @@ class Creep:
         at = places.astype(int)
         apart = np.sum((self._points[:, None] - self._points[at]) ** 2, axis=2)
         facing = np.maximum(self._normals @ self._normals[at].T, 0.0)
-        alike = _BIAS ** 2 * facing**8 * np.exp(-apart / _REACH**2)
-        covariance = alike[at] + _SOFTNESS ** 2 * np.outer(angles, angles)
-        covariance += np.diag(_SCATTER ** 2 + (self._blur / lengths) ** 2)
+        alike = _BIAS**2 * facing**8 * np.exp(-apart / _REACH**2)
+        covariance = alike[at] + _SOFTNESS**2 * np.outer(angles, angles)
+        covariance += np.diag(_SCATTER**2 + (self._blur / lengths) ** 2)
         weights = np.linalg.solve(covariance, np.clip(shares, -0.5, 0.5) + self._prior * angles)
-        self.softness = float(np.clip(self._prior - _SOFTNESS ** 2 * angles @ weights, 0.0, 1.0))
+        self.softness = float(np.clip(self._prior - _SOFTNESS**2 * angles @ weights, 0.0, 1.0))
         self.bias = alike @ weights

@@ -124,7 +124,8 @@ def cut(router: Router, engine: Engine, pose: Array, doubt: Doubt, way: float, t
                     normals[0],
                     ends[0],
                     share,
-                    int(first["site"]), aim[1],
+                    int(first["site"]),
+                    aim[1],
                     share * first["length"],
                 ),
             )

@@ -123,7 +123,9 @@ class Pilot:
         self._lift = scene.pusher.lift_time * stroke.speed if scene.pusher.can_lift else np.inf
         self._refusals, self._aimed = np.empty((0, 4)), False
         contacts = self.router.contacts
-        self._creep = Creep(contacts.sites, contacts.figures["extent"], softness, (hover - 0.001) / 2)
+        self._creep = Creep(
+            contacts.sites, contacts.figures["extent"], softness, (hover - 0.001) / 2
+        )
         self._coast = stroke.speed**2 / (2 * GRAVITY * scene.table_friction(part).middle)
         self.trouble, self._lead = "", 0.0
 
@@ -193,7 +195,10 @@ class Pilot:
         if last:  # The part coasts on, and to overshoot would cost a lift.
             step = tips[-1] - tips[-2]
             tips[-1] -= step * min(self._coast / np.hypot(*step), 0.5)
-        rest, firm = np.vstack([tips, tips[-1] - back]), np.vstack([push.tips, push.tips[-1] - back])
+        rest, firm = (
+            np.vstack([tips, tips[-1] - back]),
+            np.vstack([push.tips, push.tips[-1] - back]),
+        )
         firm = np.vstack([firm[0] - travel.gap * push.normals[0], firm])
         lowered = np.vstack([touch - travel.gap * push.normals[0], rest])
         if self._around.bars(lowered):
