@@ -39,6 +39,10 @@ def test_predicting():
     assert Path("box.xml").read_text().startswith("<mujoco")
 
 
+def test_planning():
+    assert run("docs/planning.md")["plan"].as_dict() == ungrasp.load_plan("plan.json").as_dict()
+
+
 def test_a_robot_of_ones_own(monkeypatch):
     class Cell:
         """Both drivers, with a part that moves only if the tip is down."""
@@ -59,7 +63,8 @@ def test_a_robot_of_ones_own(monkeypatch):
 
     monkeypatch.setattr("time.sleep", lambda _: None)
     cell = Cell()
-    assert run("docs/pushing-to-a-pose.md", arm=cell, camera=cell)["outcome"].reached
+    names = run("docs/pushing-to-a-pose.md", arm=cell, camera=cell)
+    assert all((names["outcome"], names["first"], names["controller"].outcome))
     assert cell.part[:2] == pytest.approx((0.2, 0.1), abs=0.002)
 
 

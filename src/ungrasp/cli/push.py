@@ -3,9 +3,8 @@
 import itertools
 import math
 from collections.abc import Callable
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -17,11 +16,6 @@ if TYPE_CHECKING:
     from ungrasp.world.plan import Plan
     from ungrasp.world.scene import Scene
     from ungrasp.world.stroke import Stroke
-
-
-class Method(StrEnum):
-    planner = "planner"
-    textbook = "textbook"
 
 
 def _file(flag: str, words: str) -> Any:
@@ -41,6 +35,9 @@ RobotName = Annotated[
 ]
 AnimationFile = Annotated[Path | None, _file("--animation", "Save an animation: GIF.")]
 LogFile = Annotated[Path | None, _file("--log", "Add each push to this CSV log, as it happens.")]
+Method = Annotated[
+    Literal["planner", "textbook"], typer.Option(help="The textbook loop is a baseline.")
+]
 Ask = Annotated[bool, typer.Option("--step", help="Ask before each stroke.")]
 
 
@@ -56,9 +53,7 @@ def push(
     step: Ask = False,
     log: LogFile = None,
     save: Annotated[Path | None, _file("--save", "With --plan-only, save the plan: JSON.")] = None,
-    method: Annotated[
-        Method, typer.Option(help="The textbook loop is a baseline.")
-    ] = Method.planner,
+    method: Method = "planner",
     seed: Seed = 0,
     max_strokes: Budget = None,
     as_json: AsJson = False,
@@ -80,7 +75,7 @@ def push(
         raise InvalidInput("--plan-only moves no robot, so it takes no --hover, --step or --log")
     if save and not plan_only:
         raise InvalidInput("--save is for --plan-only. To record a run, use --log")
-    if hover and (log or method is Method.textbook):
+    if hover and (log or method != "planner"):
         raise InvalidInput(
             "--hover only traces the planner's strokes, and takes no --log or --method"
         )
@@ -90,10 +85,10 @@ def push(
         check_animation_name(animation)
     for output in filter(None, (plot, animation, log, save)):
         check_not_input(output, [scene_file, *([log] if log and output is not log else [])])
-    scene, kind = ungrasp.load_scene(scene_file), method.value
+    scene = ungrasp.load_scene(scene_file)
     with blaming(scene_file):
-        PushTask(scene, Options(method=kind))  # refuse what can be, before connecting
-        plan = ungrasp.plan_push(scene, method=kind, seed=seed) if plan_only else None
+        PushTask(scene, Options(method=method))  # refuse what can be, before connecting
+        plan = ungrasp.plan_push(scene, method=method, seed=seed) if plan_only else None
     tell = _teller(scene, as_json, hover, log)
 
     run: Outcome | Plan
@@ -109,7 +104,7 @@ def push(
         if hover:
             run = ungrasp.hover(scene, made, **hooks)
         else:
-            run = ungrasp.push_to_pose(scene, made, method=kind, max_strokes=max_strokes, **hooks)
+            run = ungrasp.push_to_pose(scene, made, method=method, max_strokes=max_strokes, **hooks)
 
     saved = _save_pictures(scene, run, plot, animation) | {"log": log, "plan": save}
     if as_json:

@@ -38,7 +38,7 @@ class Creep:
 
     @property
     def skew(self) -> Array:
-        """(N,) Some of the way to the angle at which each site's force is truly along its normal."""
+        """(N,) Part of the angle at which each site's force is truly along its normal."""
         return np.clip(0.25 * self.bias / max(self.softness, 0.5), -0.3, 0.3)
 
     def expected(self, site: int, angle: float) -> float:
