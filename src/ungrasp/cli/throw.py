@@ -1,0 +1,78 @@
+"""`ungrasp throw`: aim a throw, predict one, compare the models, or fit the gripper."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ungrasp.cli.common import AsJson, PictureFile, print_json
+from ungrasp.world.errors import BadValue, InvalidInput
+
+ThrowFile = Annotated[Path, typer.Argument(metavar="FILE.toml", help="The throw file.")]
+ModelName = Annotated[
+    str,
+    typer.Option(
+        metavar="NAME",
+        help="limit-surface, sliding-pivot, smoothed, explicit or lugre. Aiming uses the first.",
+    ),
+]
+Compare = Annotated[bool, typer.Option("--compare", help="Also run the throw under each model.")]
+Landings = Annotated[
+    Path | None, typer.Option("--fit", metavar="LANDINGS.csv", help="Fit the gripper to these.")
+]
+PathFile = Annotated[
+    Path | None, typer.Option("--output", metavar="FILE.csv", help="Save the hand's path.")
+]
+
+
+def throw(
+    file: ThrowFile,
+    model: ModelName = "limit-surface",
+    compare: Compare = False,
+    landings: Landings = None,
+    output: PathFile = None,
+    as_json: AsJson = False,
+    plot: PictureFile = None,
+) -> None:
+    """Aim a throw, or predict the file's own hand path, and save a picture.
+
+    Without --plot, the picture is throw.png in this folder, or the first free name like it.
+    """
+    from ungrasp.cli import throw_report as report
+    from ungrasp.files.access import blaming, check_not_input, free_name
+    from ungrasp.throwing import fit, load_throw, save_hand
+    from ungrasp.throwing.models import choose
+    from ungrasp.throwing.records import read_landings
+    from ungrasp.views import canvas, throws
+
+    if output and output.suffix.lower() != ".csv":
+        raise BadValue("--output", str(output), "must be a name that ends in .csv")
+    if landings and (compare or output):
+        raise InvalidInput("--fit does not go with --compare or --output")
+    plot = plot or free_name(Path("throw.png"))
+    canvas.check_picture_name(plot)
+    choose(model)
+    setup = load_throw(file)
+    measured, paths = read_landings(landings, setup.smooth) if landings else (None, set())
+    for each in filter(None, (plot, output)):
+        check_not_input(each, [*setup.files, *paths, landings or file])
+
+    with blaming(landings or file):
+        if measured:
+            found = fit(
+                setup.usual_body, setup.usual_grip, measured, delay=setup.delay[0], model=model
+            )
+            facts, picture = report.of_fit(found), throws.draw_fit(measured, found)
+        else:
+            run = report.run(setup, model, compare)
+            facts = report.of_throw(setup, run)
+            drawn = setup.usual_body, run.throw, run.releases, run.target, setup.limits
+            picture = throws.draw_throw(*drawn, has_bin=bool(setup.target))
+    if output:
+        save_hand(output, run.throw.hand, open_at=run.throw.open_at, plane=setup.plane)
+    canvas.save(picture, plot)
+    facts["saved"] = [str(each) for each in (output, plot) if each]
+    if as_json:
+        print_json(facts)
+    else:
+        print("\n".join(report.in_words(facts)))

@@ -1,0 +1,107 @@
+"""Turning a result of the search into a throw, by trying it on the full model."""
+
+from typing import Any
+
+import numpy as np
+
+from ungrasp.kernels.release import wishes
+from ungrasp.throwing.aiming import paths
+from ungrasp.throwing.aiming.starts import must_hold
+from ungrasp.throwing.aiming.unknowns import Unknowns
+from ungrasp.throwing.draws import take
+from ungrasp.throwing.flight import fly
+from ungrasp.throwing.hand import HandPath
+from ungrasp.throwing.releasing import Release, release
+from ungrasp.throwing.request import Limits, Target
+from ungrasp.throwing.scatter import Throw, summarise
+from ungrasp.world.arrays import Array
+
+LAWFUL = 2e-3
+"""The greatest breach, in the search's terms, that the margins can take up."""
+_ROUNDS = 8
+_WATCHED = 24
+"""How many draws are followed past the hand."""
+
+
+class Trial:
+    """Tries throws for one request. `fault` says why the last one failed."""
+
+    def __init__(
+        self, unknowns: Unknowns, target: Target, limits: Limits, ends: list[Array | None]
+    ) -> None:
+        self.unknowns, self.target, self.limits, self.ends = unknowns, target, limits, ends
+        self.fault = ""
+        order = np.argsort(unknowns.delays)
+        by_com = unknowns.body.com.argmin(axis=0), unknowns.body.com.argmax(axis=0)
+        self.watched = np.concatenate([order[[2, -3]], *by_com, np.arange(_WATCHED - 6)])
+
+    def settle(self, wish: Any, v: Array, knots: Array, improve: Any) -> Throw | None:
+        """Move the search's target by the full model's miss, until that miss is gone."""
+        best, target, last = None, self.target, np.inf
+        for attempt in range(_ROUNDS):
+            if attempt and not improve(wish, v, knots, 1)[1] < LAWFUL:
+                break
+            hand, open_at, released = self._release(v, knots, 0.0)
+            if (row := self._slipping(hand, open_at)) is not None:
+                self.fault = "keeps its grip until the gripper opens"
+                must_hold(wish, self.unknowns, row)
+                continue
+            throw = summarise(hand, open_at, released, target)
+            if self.ends[1] is not None and not self._clear(throw, released):
+                # On its way to the last pose the hand meets the body, so it lets that land first.
+                wait = np.nanmax(throw.landings.time, initial=0.0) + 4 * self.unknowns.delay[1]
+                hand, open_at, released = self._release(v, knots, wait)
+                throw = summarise(hand, open_at, released, target)
+            if name := paths.breach(hand, self.limits):
+                self.fault = f"stays within the limit on {name}"
+            elif not self._clear(throw, released):
+                self.fault = "gets the hand clear of the released body"
+                wish["clearance"] *= 1.5
+            elif best is None or throw.hit_probability >= best.hit_probability - 0.001:
+                best = throw
+            if not throw.landings.reached.any():
+                wish["z"] += 0.05
+                continue
+            angles = target.misses(throw.landings.state, throw.landings.time)[1]
+            along, turned = np.nanmean(throw.misses), np.nanmedian(angles)
+            off = np.hypot(along * wish["by_x"][0], turned * wish["by_angle"][0])
+            if best is throw and (off < 0.02 or off > 0.8 * last):
+                break
+            wish["x"] -= along
+            wish["angle"] -= turned
+            last = off
+        return best
+
+    def _release(self, v: Array, knots: Array, pause: float) -> tuple[HandPath, float, Release]:
+        unknowns, (start, end), swing = self.unknowns, self.ends, paths.swing(knots)
+        before = [] if start is None else [paths.move(start, swing[0], self.limits, unknowns)]
+        opens = (sum(map(len, before)) + paths.REST) * paths.TICK - knots[0, 0]
+        opens -= unknowns.gone + unknowns.delay[0]
+        soonest = min(unknowns.delay[0] - 6 * unknowns.delay[1] + unknowns.grip.times[0], 0.0)
+        wait = max(v[wishes.WAIT] * bool(self.target.speed), -opens - soonest)
+        before.append(paths.rest(swing[0], wait))
+        after = [paths.rest(swing[-1], pause)]
+        after += [] if end is None else [paths.move(swing[-1], end, self.limits)]
+        covered = unknowns.grip.times[-1] - unknowns.gone + 6 * unknowns.delay[1] - knots[-1, 0]
+        after.append(paths.rest(swing[-1] if end is None else end, covered))
+        hand, open_at = paths.join(*before, swing, *after), opens + len(before[-1]) * paths.TICK
+        delays = open_at + unknowns.delays
+        return hand, float(open_at), release(unknowns.body, unknowns.grip, hand, delay=delays)
+
+    def _slipping(self, hand: HandPath, open_at: float) -> int | None:
+        mean, jitter = self.unknowns.delay
+        table, rate, _ = hand.table
+        cells = int((open_at + mean + 3 * jitter + self.unknowns.fades) * rate) + 1
+        return self.unknowns.slipping(table[: max(cells, 1) : max(round(0.004 * rate), 1), 0, :4])
+
+    def _clear(self, throw: Throw, released: Release) -> bool:
+        unknowns, hand, rows = self.unknowns, throw.hand, self.watched
+        flight = throw.landings.time[rows]
+        flight = np.where(np.isnan(flight), 1.0, flight)
+        after = np.linspace(0, 1, int(min(flight.max(), 2.0) / 0.004) + 2)[:, None] * flight
+        body = take(unknowns.body, unknowns.grip, rows)[0]
+        bodies = fly(body, released.state[rows], after)[..., :3].swapaxes(0, 1)
+        times = (released.time[rows] + after).T
+        poses = np.stack([np.interp(times, hand.times, column) for column in hand.poses.T], axis=-1)
+        shift = (body.com - unknowns.com) * (unknowns.bar is None)
+        return paths.clears(poses, bodies, unknowns.sides(), self.limits, shift)

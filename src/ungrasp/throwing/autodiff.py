@@ -1,0 +1,114 @@
+"""A release as an operation in PyTorch or JAX. Both only pass on what `gradients` finds.
+
+Each takes a body, a grip and a hand, and tensors that stand in for their fields by name: `mass`,
+`inertia`, `com`, `drag`, `friction`, `patch_radius`, `times`, `forces`, `poses`, or `delay`.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ungrasp.throwing.body import Body, Grip
+from ungrasp.throwing.checks import batch_shape
+from ungrasp.throwing.derivatives import gradients
+from ungrasp.throwing.hand import HandPath
+from ungrasp.world.arrays import Array
+from ungrasp.world.errors import InvalidInput
+from ungrasp.world.extras import require_extra
+
+_OF_BODY = {"mass": 0, "inertia": 0, "com": 1, "drag": 0}
+_OF_GRIP = {"friction": 0, "patch_radius": 0, "times": 1, "forces": 1}
+_OWN_AXES = _OF_BODY | _OF_GRIP | {"poses": 2, "delay": 0}
+"""How many of an input's last axes are not the batch's."""
+_OPTIONS = ("model", "height", "first_touch", "tolerance")
+
+
+class _Operation:
+    """A release as a function of the named inputs."""
+
+    def __init__(self, body: Body, grip: Grip, hand: HandPath, given: Mapping[str, Any]) -> None:
+        if unknown := [name for name in given if name not in (*_OWN_AXES, *_OPTIONS)]:
+            raise InvalidInput(f"{unknown[0]} is not one of {', '.join([*_OWN_AXES, *_OPTIONS])}")
+        self.body, self.grip, self.hand = body, grip, hand
+        self.options = {name: given[name] for name in _OPTIONS if name in given}
+        self.names = [name for name in given if name in _OWN_AXES]
+
+    def __call__(self, *arrays: Any) -> list[Array]:
+        """The value, and its Jacobian by each input."""
+        given = {name: np.asarray(a, float) for name, a in zip(self.names, arrays, strict=True)}
+        found = gradients(
+            self.body.replace(**{name: given[name] for name in _OF_BODY if name in given}),
+            self.grip.replace(**{name: given[name] for name in _OF_GRIP if name in given}),
+            HandPath(self.hand.times, given["poses"]) if "poses" in given else self.hand,
+            delay=given.get("delay", 0.0),
+            poses="poses" in given,
+            **self.options,
+        )
+        # A row without a derivative adds none, so that masking its loss is enough.
+        return [found.value, *(np.nan_to_num(getattr(found, name)) for name in self.names)]
+
+    def shapes(self, inputs: Sequence[tuple[int, ...]]) -> list[tuple[int, ...]]:
+        """Of what a call returns."""
+        given = dict(zip(self.names, inputs, strict=True))
+        known = {name: getattr(self.body, name).shape for name in _OF_BODY}
+        known |= {name: getattr(self.grip, name).shape for name in _OF_GRIP} | given
+        batch = batch_shape(**{k: s[: len(s) - _OWN_AXES[k]] for k, s in known.items()})
+        value = (*batch, 6 if self.options.get("height") is None else 7)
+        return [value, *(value + s[len(s) - _OWN_AXES[k] :] for k, s in given.items())]
+
+
+def torch_release(body: Body, grip: Grip, hand: HandPath, **given: Any) -> Any:
+    """The release's state (..., 6), or with `height` the landing's and its time, as a tensor."""
+    torch, operation = require_extra("torch", "torch"), _Operation(body, grip, hand, given)
+
+    class Function(torch.autograd.Function):  # type: ignore[misc, name-defined]
+        @staticmethod
+        def forward(context: Any, *inputs: Any) -> Any:
+            like = inputs[0] if inputs else torch.zeros((), dtype=torch.float64)
+            found = operation(*(each.detach().cpu().numpy() for each in inputs))
+            value, *context.jacobians = (torch.as_tensor(each).to(like) for each in found)
+            context.shapes = [each.shape for each in inputs]
+            return value
+
+        @staticmethod
+        @torch.autograd.function.once_differentiable  # type: ignore[untyped-decorator]
+        def backward(context: Any, seed: Any) -> Any:
+            seed, axis = seed.nan_to_num(), seed.ndim - 1
+            return tuple(
+                (seed.reshape(seed.shape + (1,) * (j.ndim - seed.ndim)) * j)
+                .sum(axis)
+                .sum_to_size(s)
+                for j, s in zip(context.jacobians, context.shapes, strict=True)
+            )
+
+    inputs = [given[name] for name in operation.names]
+    return Function.apply(
+        *(a if torch.is_tensor(a) else torch.tensor(a, dtype=torch.float64) for a in inputs)
+    )
+
+
+def jax_release(body: Body, grip: Grip, hand: HandPath, **given: Any) -> Any:
+    """As `torch_release`, for JAX. It works under `jit`, `grad`, `jacfwd` and `vmap`."""
+    jax, operation = require_extra("jax", "jax"), _Operation(body, grip, hand, given)
+    inputs = [jax.numpy.asarray(given[name], float) for name in operation.names]
+    real = jax.numpy.result_type(float)
+    shapes = [jax.ShapeDtypeStruct(s, real) for s in operation.shapes([a.shape for a in inputs])]
+
+    def call(*arrays: Any) -> Any:
+        def on_host(*arrays: Any) -> Any:
+            return [each.astype(real) for each in operation(*arrays)]
+
+        return jax.pure_callback(on_host, shapes, *arrays, vmap_method="sequential")
+
+    def carry(arrays: Any, tangents: Any) -> Any:
+        value, *jacobians = call(*arrays)
+        change = jax.numpy.zeros_like(value)
+        for name, jacobian, tangent in zip(operation.names, jacobians, tangents, strict=True):
+            own = _OWN_AXES[name]
+            change += (jacobian * jax.numpy.expand_dims(tangent, -own - 1)).sum(range(-own, 0))
+        return value, change
+
+    function = jax.custom_jvp(lambda *arrays: call(*arrays)[0])
+    function.defjvp(carry)
+    return function(*inputs)

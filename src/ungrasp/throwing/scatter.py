@@ -1,0 +1,81 @@
+"""Where a throw lands, over draws of what is unknown."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ungrasp.throwing.body import Body, Grip
+from ungrasp.throwing.checks import kinds, number
+from ungrasp.throwing.draws import draw, read_delay
+from ungrasp.throwing.flight import Landing
+from ungrasp.throwing.hand import HandPath
+from ungrasp.throwing.models import Model
+from ungrasp.throwing.releasing import Release, release
+from ungrasp.throwing.request import Target
+from ungrasp.world.arrays import Array
+
+
+@dataclass(frozen=True)
+class Throw:
+    """A throw, with what became of 2,000 draws of the unknowns.
+
+    Attributes:
+        hand: From `aim`, it runs from rest to rest, with a pose every millisecond from time zero.
+        open_at: When to command the gripper to open.
+        hit_probability: The share of the draws that hit.
+        spread: The standard deviation of the landing, along x from the target.
+        angle_spread: That of its angle.
+        lands_at: The mean time of the landing.
+        misses: (2000,) each draw's landing, along x from the target's middle.
+        landings: Each draw's `Landing`.
+        notes: What was assumed, in words.
+    """
+
+    hand: HandPath
+    open_at: float
+    hit_probability: float
+    spread: float
+    angle_spread: float
+    lands_at: float
+    misses: Array = field(repr=False)
+    landings: Landing = field(repr=False)
+    notes: tuple[str, ...] = ()
+
+
+def summarise(hand: HandPath, open_at: float, released: Release, target: Target) -> Throw:
+    landings = released.land(target.z)
+    times, down = released.time - hand.times[0] + landings.time, landings.reached
+    misses, figures = target.misses(landings.state, times)[0], [np.nan] * 3
+    if down.any():
+        figures = [
+            misses[down].std(),
+            landings.angle[down].std(),
+            times[down].mean() + hand.times[0],
+        ]
+    spread, angle_spread, lands_at = map(float, figures)
+    probability = float(target.hits(landings.state, times).mean())
+    return Throw(hand, open_at, probability, spread, angle_spread, lands_at, misses, landings)
+
+
+def assess(
+    body: Body,
+    grip: Grip,
+    hand: HandPath,
+    open_at: float,
+    target: Target,
+    delay: ArrayLike = (0.0, 0.0),
+    *,
+    model: str | Model = "limit-surface",
+    seed: int = 0,
+) -> Throw:
+    """Judge a hand path of your own, as `aim` judges its throws, with the same arguments."""
+    kinds(body=(body, Body), grip=(grip, Grip), hand=(hand, HandPath), target=(target, Target))
+    open_at, seed = (
+        number("open_at", open_at, -1e11, 1e11, "s"),
+        int(number("seed", seed, 0, 2**53)),
+    )
+    body, grip, delays = draw(body, grip, read_delay(delay), seed)
+    return summarise(
+        hand, open_at, release(body, grip, hand, model, delay=open_at + delays), target
+    )

@@ -1,0 +1,153 @@
+"""Aimed throws are judged by another integrator, on draws that `aim` has not seen."""
+
+import re
+
+import numpy as np
+import pytest
+
+import ungrasp
+from benchmarks.throwing.aiming import DELAY, LIMITS, judge, unknowns, usage
+from ungrasp.throwing import Body, Limits, Target, aim, assess, fly, release
+
+SAMPLES = unknowns(200, 0)
+BIN = Target(0.9, 0.0, 0.025)
+FLIP = {"angle": np.pi, "angle_tolerance": np.radians(5)}
+
+
+def lawful(throw, limits):
+    hand, (low, high) = throw.hand, np.reshape(limits.workspace, (2, 2))
+    assert usage(hand, limits) <= 1
+    assert ((low <= hand.poses[:, :2]) & (hand.poses[:, :2] <= high)).all()
+    assert np.abs(hand.poses[:, 2]).max() <= limits.most_tilt
+    assert np.hypot(*np.diff(hand.poses, 3, axis=0).T[:2]).max() / 1e-9 <= limits.most_jerk
+    assert np.abs(np.diff(hand.poses[:, 2], 2)).max() / 1e-6 <= limits.most_turn_acceleration
+    assert np.abs(hand.at(hand.times[[0, -1]], 1)).max() < 1e-6
+    assert hand.times[0] == 0 <= throw.open_at
+
+
+@pytest.mark.parametrize(
+    ("target", "changes"),
+    [
+        (Target(0.5, 0, 0.01), {}),
+        (Target(1.2, 0, 0.01), {}),
+        (Target(-1.3, -0.3, 0.01), {}),
+        (Target(0.7, 1.0, 0.025), {}),
+        (Target(0.6, 0, 0.025, **FLIP), {"tilt": np.pi / 3}),
+        (Target(1.2, 0, 0.025, **FLIP), {"tilt": np.pi / 3}),
+        (Target(0.6, 0, 0.025, speed=0.3), {}),
+        (Target(2.5, 0, 0.025, speed=-0.8), {}),
+        (Target(0.9, 0, 0.04), {"acceleration": 6}),
+        (Target(0.9, 0, 0.04), {"tilt": 0}),
+        (BIN, {"turn_rate": 0}),
+        (BIN, {"jerk": 100, "turn_acceleration": 10}),
+        (BIN, {"workspace": (0, 0.4, 0.3, 0.7)}),
+    ],
+)
+def test_it_hits_within_the_limits(target, changes):
+    limits = Limits(**(LIMITS | changes))
+    throw = aim(*SAMPLES, target, limits, DELAY)
+    lawful(throw, limits)
+    along, turned, held = judge(
+        throw, target, *unknowns(40, 1), np.random.default_rng(2).normal(*DELAY, 40)
+    )
+    assert held.all()
+    assert np.abs(along).max() < target.half_width
+    assert target.angle is None or np.abs(turned).max() < target.angle_tolerance
+    assert throw.hit_probability > 0.98
+
+
+def test_the_spread_that_it_reports_is_true():
+    target, limits = Target(0.9, 0, 0.008), Limits(**LIMITS | {"acceleration": 5})
+    throw = aim(*SAMPLES, target, limits, DELAY)
+    along, _, _ = judge(
+        throw, target, *unknowns(150, 1), np.random.default_rng(2).normal(*DELAY, 150)
+    )
+    assert 0.2 < throw.hit_probability < 0.9
+    assert np.mean(np.abs(along) < 0.008) == pytest.approx(throw.hit_probability, abs=0.12)
+    assert along.std() == pytest.approx(throw.spread, rel=0.25)
+    assert assess(*SAMPLES, throw.hand, throw.open_at, target, DELAY).spread == throw.spread
+
+
+def test_between_named_poses(body, grip):
+    limits, start, end = Limits(**LIMITS), (-0.6, 0.1, 0.2), (0.3, 1.0, -1.5)
+    throw = aim(body, grip, BIN, limits, (0.04, 0.003), start=start, end=end)
+    lawful(throw, limits)
+    assert throw.hand.poses[[0, -1]].tolist() == [list(start), list(end)]
+    along, _, held = judge(throw, BIN, body, grip, np.array([0.031, 0.049]))
+    assert held.all()
+    assert np.abs(along).max() < 0.002
+    assert "uniform bar 0.173 m" in throw.notes[0]
+
+
+@pytest.mark.parametrize("palm", [(0, 0.07, 0.04), (0, -0.07, 0.04), (-0.16, 0, 0.04)])
+def test_the_hand_clears_the_body(grip, palm):
+    import shapely
+
+    bar = Body.bar(0.24, 0.26, offset=0.04)
+    throw = aim(bar, grip, BIN, Limits(**LIMITS, palm=palm), DELAY)
+    done = release(bar, grip, throw.hand, delay=throw.open_at + DELAY[0])
+    times = np.linspace(0, done.land(0).time, 300)
+    flying, hand = (
+        fly(bar, done.state, times),
+        throw.hand.at(np.minimum(done.time + times, throw.hand.times[-1])),
+    )
+
+    def gaps(point):
+        place = hand[:, :2] @ (1, 1j) + point * np.exp(1j * hand[:, 2]) - flying[:, :2] @ (1, 1j)
+        place = place * np.exp(-1j * flying[:, 2]) + 0.04
+        return shapely.distance(
+            shapely.Polygon(bar.outline), shapely.points(place.real, place.imag)
+        )
+
+    assert gaps(complex(*palm[:2])).min() > palm[2]
+    assert gaps(0)[np.argmax(gaps(0) > 0.02) :].min() > 0.015
+    assert not throw.notes
+
+
+def test_drag_is_allowed_for(body, grip):
+    throw = aim(body.replace(drag=0.03), grip, BIN, Limits(**LIMITS), DELAY)
+    assert throw.hit_probability == 1
+    assert judge(throw, BIN, body, grip, np.array([0.04]))[0] > 0.05  # with no air, it overshoots
+
+
+def test_it_says_how_far_it_can_throw(body, grip):
+    limits = Limits(**LIMITS)
+    with pytest.raises(ungrasp.Declined, match="as far as") as error:
+        aim(body, grip, Target(5, 0, 0.05), limits)
+    furthest = float(re.search(r"as far as x = ([\d.]+)", str(error.value))[1])
+    assert aim(body, grip, Target(furthest - 0.05, 0, 0.05), limits).hit_probability > 0.9
+    with pytest.raises(ungrasp.Declined):
+        aim(body, grip, Target(furthest + 0.2, 0, 0.05), limits)
+
+
+@pytest.mark.parametrize(
+    ("forces", "target", "changes", "words"),
+    [
+        ([1, 0], BIN, {}, "cannot hold the body still"),
+        ([80, 5], BIN, {}, "never lets go"),
+        ([80, 0], Target(0.7, 2.5, 0.05), {}, "z = 2.5 m is out of reach"),
+        ([80, 0], Target(0.9, 0, 0.05, angle=3), {"turn_rate": 1, "tilt": 0.3}, "not at an angle"),
+    ],
+)
+def test_it_declines(body, grip, forces, target, changes, words):
+    with pytest.raises(ungrasp.Declined, match=words):
+        aim(body, grip.replace(forces=forces), target, Limits(**(LIMITS | changes)))
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: Limits(**LIMITS | {"workspace": (0.3, 0.1, -0.6, 1)}), "workspace"),
+        (lambda: Limits(**LIMITS | {"speed": None}), "speed"),
+        (lambda: Limits(**LIMITS, tilt=60), "tilt"),
+        (lambda: Target(0.9, 0, 0), "half_width"),
+        (lambda: Target(0.9, 0, 0.1, angle=180), "angle"),
+        (lambda: aim(*SAMPLES, BIN, Limits(**LIMITS), (40, 3)), "delay"),
+        (lambda: aim(*SAMPLES, BIN, Limits(**LIMITS), start=(2, 0, 0)), "outside the workspace"),
+        (lambda: aim(*SAMPLES, BIN, Limits(**LIMITS, palm=(0, 0, 0.05))), "overlaps"),
+        (lambda: aim(*SAMPLES, Limits(**LIMITS), BIN), "must be a Target"),
+    ],
+)
+def test_bad_input(call, words):
+    with pytest.raises(ungrasp.InvalidInput, match=words):
+        call()
