@@ -8,31 +8,41 @@ from ungrasp.mechanics.rays import distance_ahead
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import InvalidInput
 from ungrasp.world.objects import Object
-from ungrasp.world.poses import rotate, to_object
+from ungrasp.world.poses import rotate, to_object, to_table
 from ungrasp.world.scene import TOUCHING, Scene
 from ungrasp.world.stroke import Stroke
 
+_GIVE = 0.002
+"""Metres by which a pad may be asked to go under the top that it presses on."""
 _CLEAR = 0.02
 """Metres between a tip's first place and everything else, where there is that much room."""
 
 
-def under_tool(scene: Scene, poses: Array, stroke: Stroke) -> str | None:
-    """What the tool would be lowered onto, or into, at the start of a stroke."""
-    pusher, start = scene.pusher, np.append(stroke.path[0], stroke.tool_angles[0])
-    tool, reach = shapely.Point(start[:2]), pusher.radius - 1e-9
-    if not pusher.tool.is_round:
-        tool, reach = pusher.footprint.placed(start), 1e-300
-    for index, obstacle in enumerate(scene.obstacles):
-        if obstacle.height >= stroke.height and obstacle.shape.geometry.distance(tool) < reach:
-            return f"obstacles[{index}]"
-    # A pad that presses or sucks is meant to come down on a top.
-    lowest = stroke.height + TOUCHING * bool(stroke.press or stroke.suction)
-    for part, pose in zip(scene.objects, poses, strict=True):
-        if part.top < lowest or part.footprint.placed(pose).distance(tool) >= reach:
-            continue
-        for level in np.linspace(stroke.height, part.top, 5):
-            if part.section(level).placed(pose).distance(tool) < reach:
-                return repr(part.name)
+def cannot_lower(scene: Scene, poses: Array, stroke: Stroke) -> str | None:
+    """Why the tool cannot come down at the start of a stroke, if it cannot."""
+    pusher, tool = scene.pusher, scene.pusher.tool
+    start = np.append(stroke.path[0], stroke.tool_angles[0])
+    # Each solid is a shape, the radius by which it is grown, and the height of its underside.
+    solids = [(shapely.Point(start[:2]), pusher.radius - 1e-9, stroke.height)]
+    if not tool.is_round:
+        solids = [(pusher.footprint.placed(start), 1e-300, stroke.height)]
+    elif tool.kind == "hook":
+        arm = shapely.LineString(to_table(start, [(0, 0), (tool.length, 0)]))
+        solids.append((arm, pusher.radius, stroke.height + tool.depth))
+    for shape, reach, low in solids:
+        for index, obstacle in enumerate(scene.obstacles):
+            if obstacle.height >= low and obstacle.shape.geometry.distance(shape) < reach:
+                return f"the tip came down on obstacles[{index}]"
+        for part, pose in zip(scene.objects, poses, strict=True):
+            if part.top < low or part.footprint.placed(pose).distance(shape) >= reach:
+                continue
+            if (stroke.press or stroke.suction) and part.top <= low + _GIVE:
+                if part.max_press is not None and stroke.press > part.max_press:
+                    return f"a press of {stroke.press:g} N would crush {part.name!r}"
+                continue
+            levels = np.linspace(low, part.top, 5)
+            if any(part.section(at).placed(pose).distance(shape) < reach for at in levels):
+                return f"the tip came down on {part.name!r}"
     return None
 
 

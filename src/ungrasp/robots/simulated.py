@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ungrasp.pushing.prediction import prepare
 from ungrasp.pushing.simulation import Simulation, Status, follow, leaves_table
 from ungrasp.pushing.variation import draw_models
-from ungrasp.robots.mishaps import clear_spot, tips, under_tool
+from ungrasp.robots.mishaps import cannot_lower, clear_spot, tips
 from ungrasp.world.arrays import Array, finite
 from ungrasp.world.errors import BadValue, InvalidInput
 from ungrasp.world.objects import Object
@@ -103,8 +103,8 @@ class SimulatedRobot:
         pusher = self.truth.pusher
         self._admit(stroke)
         self._time += stroke.lift * pusher.lift_time
-        if stroke.lift and (name := under_tool(self.truth, self._standing(), stroke)):
-            return Stopped(stroke.path[0], f"the tip came down on {name}")
+        if stroke.lift and (reason := cannot_lower(self.truth, self._standing(), stroke)):
+            return Stopped(stroke.path[0], reason)
 
         run, start = self._simulate(stroke), self._time
         course = run.trajectory.reshape(len(run.pusher), -1, 3).copy()

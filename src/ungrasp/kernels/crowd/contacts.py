@@ -12,6 +12,9 @@ from ungrasp.kernels.crowd.bodies import apply, involve, inwards, nearest, norm,
 from ungrasp.kernels.crowd.layout import TOUCHING, Work
 from ungrasp.kernels.layout import Records
 
+_Front = tuple[float, float, float]
+"""A direction, and the least product with it."""
+
 _DIVE, _FLAT = 0.25, 0.968
 """The sine and cosine of the angle within which two edges count as parallel."""
 _SLOP = 1 / 40
@@ -104,21 +107,20 @@ def _add(
 
 
 @separate
-def _corners(work: Work, i: int, own: Records, j: int, other: Records) -> None:
-    """Each convex vertex of body i against the edges of body j."""
+def _corners(work: Work, i: int, own: Records, j: int, other: Records, front: _Front) -> None:
+    """Each convex vertex of body i that is past `front`, against the edges of body j."""
     a, b, state, vertices = work.bodies[i], work.bodies[j], work.state, work.vertices
     graze, slop = 0.5 * state.tolerance, _SLOP * state.tolerance
     cos, sin = inwards(b, a.cos, a.sin)
     for vertex in range(own.first, own.last):
         corner = vertices[vertex]
+        if corner.x * front[0] + corner.y * front[1] < front[2] or not corner.convex:
+            continue
         wx, wy = outwards(a, corner.x, corner.y)
         wx, wy = wx + a.ox, wy + a.oy
         x, y = inwards(b, wx - b.ox, wy - b.oy)
         dx, dy = _relative(a, b, wx, wy, state.h)
         reach = state.margin + norm(dx, dy)
-        far = (x - other.x) ** 2 + (y - other.y) ** 2 > (other.extent + reach) ** 2
-        if far or not corner.convex:
-            continue
         at, reach = other.node, max(reach, state.depth)
         while at < other.end:
             node = work.nodes[at]
@@ -239,6 +241,15 @@ def _discs(work: Work, i: int, own: Records, j: int, other: Records, grow: float
 
 
 @inlined
+def _farthest(work: Work, shape: Records, x: float, y: float) -> float:
+    """The greatest product of a vertex with (x, y)."""
+    most = -inf
+    for index in range(shape.first, shape.last):
+        most = max(most, work.vertices[index].x * x + work.vertices[index].y * y)
+    return most
+
+
+@inlined
 def meet(work: Work, i: int, j: int) -> None:
     """Find the contacts of body i, which may be the tool, with body j."""
     state, thing = work.state, work.things[j]
@@ -255,5 +266,14 @@ def meet(work: Work, i: int, j: int) -> None:
     elif other.radius > 0.0:
         _discs(work, j, other, i, own, grow)
     else:
-        _corners(work, i, own, j, other)
-        _corners(work, j, other, i, own)
+        # Only what overlaps along the line of their centres can meet.
+        a, b = work.bodies[i], work.bodies[j]
+        dx, dy = b.bx - a.bx, b.by - a.by
+        (ax, ay), (bx, by) = inwards(a, dx, dy), inwards(b, -dx, -dy)
+        first, second = _farthest(work, own, ax, ay), _farthest(work, other, bx, by)
+        speed = norm(a.ux - b.ux, a.uy - b.uy) + abs(a.uw) * a.arm + abs(b.uw) * b.arm
+        reach = (state.margin + state.h * speed) * norm(dx, dy)
+        overlap = first + second + reach - (b.ox - a.ox) * dx - (b.oy - a.oy) * dy
+        if overlap >= 0.0:
+            _corners(work, i, own, j, other, (ax, ay, first - overlap))
+            _corners(work, j, other, i, own, (bx, by, second - overlap))

@@ -58,7 +58,7 @@ def collide(work: Work, h: float, warm: bool) -> None:
     state = work.state
     state.base = len(work.contacts) // 2 - state.base
     state.h, state.impact, state.blocked = h, 1.0, 1.0
-    state.margin = max(0.75 * h, 2.0 * state.tolerance)
+    state.margin = max(h, 2.0 * state.tolerance)
     state.count, state.involved, state.stamp, state.bend = 0, 0, state.stamp + 1, inf
     for rank in range(state.active):
         body = work.bodies[work.lists[ACTIVE, rank]]

@@ -20,11 +20,11 @@ from ungrasp.laws.crowding import sticking_pair
 
 JAM = 200.0
 """A force of this many times what would slide all the loaded objects is a jam."""
-_INERTIA, _LOADING, _HEAVIEST = 0.7, 0.5, 6.0
-_MOST_SWEEPS = 1500
+_INERTIA, _LOADING, _HEAVIEST = 1.4, 1.0, 3.0
+_PATIENCE, _MOST_SWEEPS = 30.0, 1500
 _STRAIN = 0.01
 """Contacts that almost coincide can disagree by this share of the step, and move nothing."""
-_FINEST, _COARSEST = 0.05, 100.0
+_FINEST, _COARSEST = 0.05, 150.0
 """The change in a sweep at which to stop, for a step of one metre, over the tolerance."""
 
 
@@ -91,7 +91,14 @@ def solve(work: Work) -> bool:
             if body.rank < 0 and moves(body):
                 activate(work, index)
         # A heap magnifies any error in its poses, so precision is spent on few objects.
-        enough = h * state.tolerance * min(_FINEST * max(state.active - 1, 1) ** 3, _COARSEST)
+        enough = (
+            h
+            * state.tolerance
+            * min(
+                _FINEST * max(state.active - 1, 1) ** 3 * (1.0 + (sweep / _PATIENCE) ** 2),
+                _COARSEST,
+            )
+        )
         if state.active > ranked:
             look(work, ranked)
             change = h * h
