@@ -1,6 +1,7 @@
 """Many contacts and tools: speed and agreement with MuJoCo, on one core."""
 
 import time
+from functools import partial
 
 import mujoco
 import numpy as np
@@ -68,7 +69,7 @@ def pile(count, seed):
 class Replayer:
     """MuJoCo running `to_mjcf`'s model along a path, with no Python in its loop."""
 
-    def __init__(self, scene, step=0.002, native_boxes=False):
+    def __init__(self, scene, step=0.002, native_boxes=False, steady=False):
         spec = mujoco.MjSpec.from_string(ungrasp.to_mjcf(scene))
         if native_boxes:  # MuJoCo collides those faster than the meshes that `to_mjcf` writes
             for part in scene.objects:
@@ -78,6 +79,13 @@ class Replayer:
                     geom.size = (*np.divide(part.box, 2), half)
         spec.option.timestep = step
         self.scene, self.model = scene, spec.compile()
+        if steady:
+            # A sliding contact in MuJoCo lifts off, so a part chatters, and then slips on what
+            # pushes it. Supports that sink further than they lift stay down.
+            supports = self.model.geom_contype == 2
+            self.model.geom_solimp[supports, :2] = 0.5
+            self.model.geom_solref[supports] = (0.03, 0.15)
+            self.model.geom_solref[self.model.geom_priority < 3, 0] = 0.004
         self.data = mujoco.MjData(self.model)
 
     def __call__(self, path, angles=None, height=0.007, speed=SPEED):
@@ -96,23 +104,29 @@ class Replayer:
         return np.column_stack([bodies[:, :2], 2 * np.arctan2(bodies[:, 6], bodies[:, 3])])
 
 
-def _predict(scene, paths):
-    return ungrasp.predict(scene, scene.start_poses().squeeze(), paths, workers=1)
+def _predict(scene, paths, **options):
+    return ungrasp.predict(scene, scene.start_poses().squeeze(), paths, workers=1, **options)
 
 
 def sweeping():
-    ours, theirs, errors, own = 0.0, 0.0, [], []
-    for seed in range(100, 106):
-        scene, path = boxes(4, 5, seed)
-        peer = Replayer(scene, STEP, native_boxes=True)
-        ours += _seconds(lambda: _predict(scene, path))  # noqa: B023
-        theirs += _seconds(lambda: peer(path), 1)  # noqa: B023
-        fine = Replayer(scene, native_boxes=True)(path)
-        errors.append(separation(_predict(scene, path), fine)[0])
-        own.append(separation(peer(path), fine)[0])
-    yield "A blade sweeping 20 boxes", f"{theirs / ours:.0f}x MuJoCo ({ours / 6 * 1e3:.2f} ms)"
-    for name, values in (("From MuJoCo's poses", errors), ("MuJoCo at 10 ms, from those", own)):
-        median, high = np.percentile(values, (50, 90)) * 1000
+    cases, ours, theirs = [boxes(4, 5, seed) for seed in range(100, 120)], 0.0, 0.0
+    for scene, path in cases:
+        ours += _seconds(partial(_predict, scene, path))
+        theirs += _seconds(partial(Replayer(scene, STEP, native_boxes=True), path), 1)
+    each = ours / len(cases) * 1000
+    yield "A blade sweeping 20 boxes", f"{theirs / ours:.0f}x MuJoCo ({each:.2f} ms)"
+
+    def replayed(**options):
+        return [Replayer(scene, native_boxes=True, **options)(path) for scene, path in cases]
+
+    ends, fine = [_predict(*case) for case in cases], replayed()
+    for name, pair in (
+        ("From MuJoCo's poses", (ends, fine)),
+        ("From MuJoCo's, with no chatter", (ends, replayed(steady=True))),
+        ("MuJoCo at 10 ms, from itself at 2 ms", (replayed(step=STEP), fine)),
+        ("From our own, 100 times as exact", (ends, [_predict(*c, tolerance=2e-6) for c in cases])),
+    ):
+        median, high = np.percentile(separation(*pair)[0], (50, 90)) * 1000
         yield name, f"median {median:.2f} mm, 90% within {high:.1f} mm"
 
 
@@ -143,6 +157,10 @@ def piles():
         scene = free.replace(obstacles=walls)
         each = _seconds(lambda scene=scene: _predict(scene, paths)) / len(paths)
         yield f"The T from all sides, {name}", f"{each * 1e6:.2f} µs"
+    met = ungrasp.simulate(scene, (0, 0, 0), paths, samples=2).status > ungrasp.Status.TOUCHED
+    for name, rows in (("miss it", paths[~met]), ("meet it", paths[met])):
+        each = _seconds(lambda rows=rows: _predict(scene, rows)) / len(rows)
+        yield f"The {len(rows) / len(paths):.0%} of those that {name}", f"{each * 1e6:.2f} µs"
 
 
 SECTIONS = {"sweeping": sweeping, "scaling": scaling, "piles": piles}

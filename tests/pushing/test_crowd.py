@@ -45,8 +45,8 @@ def test_a_swept_heap_ends_near_mujocos():
     for seed in (200, 201):
         scene, path = boxes(3, 3, seed)
         ends = ungrasp.predict(scene, scene.start_poses(), path)
-        errors += list(separation(ends, Replayer(scene, 0.004)(path))[0])
-    assert np.median(errors) < 0.005
+        errors += list(separation(ends, Replayer(scene, steady=True)(path))[0])
+    assert np.median(errors) < 0.003
 
 
 def test_a_part_turns_and_slides_along_a_wall_as_in_mujoco():
@@ -67,7 +67,7 @@ def test_a_flat_tool_steers_as_in_mujoco(tool):
     )
     path = (-0.055, 0.35) + 0.35 * heading(turns - np.pi / 2)
     end = ungrasp.predict(scene, (0, 0, 0.1), path, angles=turns)
-    distance, angle = separation(end, Replayer(scene)(path, turns)[0])
+    distance, angle = separation(end, Replayer(scene, steady=True)(path, turns)[0])
     assert distance < 0.003
     assert angle < np.radians(1)
 
@@ -94,8 +94,8 @@ def test_a_pad_or_a_cup_drags_as_in_mujoco(tool, press, suction):
     data.ctrl[2] = -max(press, 0.1)
     data.ctrl[4:] = suction
     mujoco.mj_step(model, data, 1000)
-    data.ctrl[:2] = (-0.03, 0.0)
-    mujoco.mj_step(model, data, 500)
+    data.ctrl[:2] = (-0.003, 0.0)  # any faster, and MuJoCo's sliding contacts chatter
+    mujoco.mj_step(model, data, 5000)
     end = ungrasp.predict(
         scene, (0, 0, 0), [(0.005, 0), data.qpos[7:9]], press=press, suction=suction
     )

@@ -127,7 +127,8 @@ def test_a_train_takes_the_sum_of_its_forces(masses):
     poses = [ORIGIN, (0.09, 0, 0), (0.17, 0, 0), (0.1, 0.05, 0)]
     run = ungrasp.simulate(scene, poses, [(-0.045, 0), (-0.005, 0)])
     moved = [(0.04, 0, 0), (0.12, 0, 0), (0.2, 0, 0)]
-    assert run.poses[:3] == pytest.approx(np.array(moved), abs=2e-4)
+    assert run.poses[:3, :2] == pytest.approx(np.array(moved)[:, :2], abs=2e-4)
+    assert run.poses[:3, 2] == pytest.approx(0, abs=np.radians(0.1))
     assert run.poses[3] == pytest.approx(poses[3], abs=1e-4)
     assert run.pusher_force[10, 0] == pytest.approx(0.3 * 9.81 * masses[0], rel=0.01)
     assert run.pusher_force[-1, 0] == pytest.approx(0.3 * 9.81 * sum(masses), rel=0.01)

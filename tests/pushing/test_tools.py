@@ -20,7 +20,7 @@ def with_tool(tool, shape=BOX, radius=0.005, **tables):
 @pytest.mark.parametrize(("tool", "behind"), [("blade", 0.002), ("fingers", 0.005)])
 def test_a_flat_tool_squares_a_part_and_holds_it_steady(tool, behind):
     scene = with_tool(tool, BOX | {"com": (0, 0.005)})
-    run = ungrasp.simulate(scene, (0, 0, 0.2), [(-0.06, 0), (0.2, 0)])
+    run = ungrasp.simulate(scene, (0, 0, 0.05), [(-0.06, 0), (0.2, 0)])
     assert run.poses[[0, 2]] == pytest.approx((0.24 + behind, 0), abs=2e-5)
     assert run.forces[-1] == pytest.approx((0.3 * 0.4 * 9.81, 0), abs=1e-3)
     assert run.modes[-1] == Mode.STICKING
@@ -54,7 +54,9 @@ def test_a_hook_in_a_hole_pulls_the_part_into_line_behind_it():
     part = BOX | {"holes": [{"disc": 0.008, "at": (0.025, 0)}], "com": (0, 0)}
     end = ungrasp.predict(with_tool("hook", part, 0.003), ORIGIN, [(0.025, 0), (0.025, 0.6)])
     assert end[:2] == pytest.approx((0.025, 0.57), abs=0.003)
-    assert end[2] == pytest.approx(np.pi / 2, abs=0.06)
+    # The pull is tangent to the hole's friction circle.
+    lag = np.arcsin(0.008 * np.sin(np.arctan(0.3)) / 0.025)
+    assert end[2] == pytest.approx(np.pi / 2 - lag, abs=0.005)
 
 
 @pytest.mark.parametrize(("share", "drags"), [(0.98, False), (1.02, True)])

@@ -1,7 +1,8 @@
 """Sending each push to the quickest solver that is right for it.
 
-Every object is first pushed as if it were alone. A cheap bound then clears most rows. The rest go
-to the many-contact solver, whose answer stands only if something did meet something else.
+Every object is first pushed as if it were alone. A cheap bound then clears most rows, and samples
+of the course clear more. The rest go to the many-contact solver, whose answer stands only if
+something did meet something else.
 """
 
 import math
@@ -11,8 +12,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ungrasp.kernels.crowd.layout import BLOCKED, CROWDED
-from ungrasp.kernels.layout import UNRESOLVED
+from ungrasp.kernels.crowd.layout import BLOCKED, CROWDED, NEAR_PART
+from ungrasp.kernels.layout import TOUCHED, UNRESOLVED
 from ungrasp.pushing.batch import Rows, some
 from ungrasp.pushing.crowd import Crowd
 from ungrasp.pushing.engine import Engine
@@ -23,12 +24,38 @@ from ungrasp.world.errors import Declined
 Ends = tuple[Array, NDArray[np.uint8]]
 """Poses (N, M, 3), and status (N, M)."""
 
+_SAMPLES, _BLOCK = 12, 4096
+"""Along each path that gets a closer look, and how many of those are taken at once."""
+
 
 @cache
 def _screen() -> Callable[..., None]:
     from ungrasp.kernels.crowd.screen import screen
 
     return screen
+
+
+def _skirts(
+    crowd: Crowd,
+    engine: Engine,
+    poses: Array,
+    paths: Array,
+    models: Array,
+    count: int,
+    workers: int | None,
+) -> NDArray[np.bool_]:
+    """Which of `count` pushes of a lone object surely keep it off the obstacles."""
+    from ungrasp.kernels.crowd.skirting import skirt
+
+    points = paths.shape[1]
+    places = np.linspace(0, points - 1, (points - 1) * -(-_SAMPLES // (points - 1)) + 1)
+    before = np.minimum(places.astype(int), points - 2)
+    fine = paths[:, before] + (places - before)[:, None] * np.diff(paths, axis=1)[:, before]
+    fine = np.ascontiguousarray(np.broadcast_to(fine, (count, *fine.shape[1:])))
+    trace, clear = np.empty((*fine.shape[:2], 7)), np.empty(count, bool)
+    engine.run(poses, fine, models=models, trace=trace, workers=workers)
+    skirt(*crowd.world, fine, trace, models, clear)
+    return clear
 
 
 def interfered(status: NDArray[np.uint8]) -> NDArray[np.bool_]:
@@ -63,13 +90,19 @@ def settle(
     (ends, status), exact = alone, isinstance(ready[0], ExactEngine)
     poses = rows.poses.reshape(-1, len(ready), 3)
     models = crowd.models if models is None else np.ascontiguousarray(models)
-    suspect = np.empty(len(ends), bool)
+    suspect = np.empty(len(ends), np.uint8)
     inputs = (np.ascontiguousarray(each) for each in (poses, rows.paths, models))
     _screen()(*crowd.world, 1.5 if exact else 1.0, *inputs, ends, status, suspect)
+    if len(ready) == 1 and not exact:
+        near = np.flatnonzero((suspect == NEAR_PART) & (status[:, 0] == TOUCHED))
+        for at in np.split(near, range(_BLOCK, len(near), _BLOCK)) if len(near) else ():
+            own = some(rows.poses, at), some(rows.paths, at), some(models[:, 0], at)
+            suspect[at[_skirts(crowd, ready[0], *own, len(at), workers)]] = 0
     if not len(at := np.flatnonzero(suspect)):
         return
-    own = some(poses, at), some(rows.paths, at)
-    swept = crowd.run(*own, models=some(models, at), workers=workers)
+    swept = crowd.run(
+        some(poses, at), some(rows.paths, at), models=some(models, at), workers=workers
+    )
     if (met := interfered(swept.status)).any() and exact:
         raise Declined(
             f"push {at[met][0]} meets an obstacle or a neighbour, and the exact limit surface is"

@@ -21,6 +21,8 @@ _SLOP = 1 / 40
 """The share of the tolerance within which a contact is closed."""
 _MENDING = 0.1
 """An overlap is undone at no more than this share of the tool's speed."""
+_NEAR = 0.1
+"""The share of the margin within which a contact may close at any moment."""
 _SUDDEN = 0.25
 """A touch at less than this share of the tool's speed is not worth ending a step for."""
 _ROUNDING = 0.2
@@ -33,6 +35,13 @@ def _relative(a: Records, b: Records, x: float, y: float, h: float) -> tuple[flo
     dx = a.ux - a.uw * (y - a.y) - b.ux + b.uw * (y - b.y)
     dy = a.uy + a.uw * (x - a.x) - b.uy - b.uw * (x - b.x)
     return inwards(b, h * dx, h * dy)
+
+
+@inlined
+def _over(edge: Records, along: float, gap: float, margin: float) -> bool:
+    """Whether a point is over an edge that it must heed, wherever it is expected to go."""
+    curved = max(edge.graze, edge.graze_next) < 0.0
+    return bool(0.0 <= along <= edge.length and (curved or gap <= _NEAR * margin))
 
 
 @inlined
@@ -142,14 +151,14 @@ def _corners(work: Work, i: int, own: Records, j: int, other: Records, front: _F
                 start = (x - edge.x) * edge.tx + (y - edge.y) * edge.ty
                 slide = dx * edge.tx + dy * edge.ty
                 share = 0.0 if gap <= slop else gap / closing if closing > gap else 1.0
-                along = start + share * slide
+                along = start if _over(edge, start, gap, state.margin) else start + share * slide
                 if along < 0.5 * edge.length:
                     inset, least = along, edge.graze
-                    deeper = inset + (1.0 - share) * slide
+                    deeper = start + slide
                     flush = corner.px * tx + corner.py * ty < -_FLAT
                 else:
                     inset, least = edge.length - along, edge.graze_next
-                    deeper = inset - (1.0 - share) * slide
+                    deeper = edge.length - start - slide
                     flush = corner.tx * tx + corner.ty * ty < -_FLAT
                 # Corners that barely clip each other pass, as at the seam of two walls.
                 if inset < -graze or (not flush and max(inset, deeper) < least * graze):
@@ -224,7 +233,9 @@ def _discs(work: Work, i: int, own: Records, j: int, other: Records, grow: float
                 ex, ey = x - edge.x, y - edge.y
                 if edge.convex and ex * ex + ey * ey < reach * reach:
                     nx, ny, gap = _round_normal(ex, ey, dx, dy, radius, slop)
-                    if _faces(edge, nx, ny) or (gap <= slop and _faces(edge, ex, ey)):
+                    if _faces(edge, nx, ny) or (
+                        gap <= _NEAR * state.margin + slop and _faces(edge, ex, ey)
+                    ):
                         _add(work, pair, point, (nx, ny), gap, (turn, turn))
                         if gap < 10.0 * slop and edge.graze > 0.0:
                             state.bend = min(state.bend, turn)
@@ -234,7 +245,8 @@ def _discs(work: Work, i: int, own: Records, j: int, other: Records, grow: float
                 start, slide = ex * edge.tx + ey * edge.ty, dx * edge.tx + dy * edge.ty
                 share = 0.5 if gap <= slop else gap / closing if closing > gap else 1.0
                 past = max(-start, start - edge.length, 0.0)
-                if -slop <= start + share * slide <= edge.length + slop or max(gap, past) <= slop:
+                lands = -slop <= start + share * slide <= edge.length + slop
+                if lands or max(gap, past) <= slop or _over(edge, start, gap, state.margin):
                     gap = gap if gap > slop else norm(gap + radius, past) - radius
                     room = start + turn, edge.length - start + turn
                     _add(work, pair, point, (edge.ty, -edge.tx), gap, room)
@@ -250,6 +262,15 @@ def _farthest(work: Work, shape: Records, x: float, y: float) -> float:
 
 
 @inlined
+def _clear_of(work: Work, small: Records, large: Records, shape: Records, reach: float) -> bool:
+    """Whether a body's whole circle is out of reach of a much larger one, such as a wall."""
+    if large.extent < 3.0 * small.extent:
+        return False
+    x, y = inwards(large, small.bx - large.ox, small.by - large.oy)
+    return bool(nearest(work.vertices, work.nodes, shape, x, y)[0] > small.extent + reach)
+
+
+@inlined
 def meet(work: Work, i: int, j: int) -> None:
     """Find the contacts of body i, which may be the tool, with body j."""
     state, thing = work.state, work.things[j]
@@ -261,19 +282,19 @@ def meet(work: Work, i: int, j: int) -> None:
     if face < 0:
         return
     own, other = work.shapes[work.things[i].outline], work.shapes[face]
+    a, b = work.bodies[i], work.bodies[j]
+    speed = norm(a.ux - b.ux, a.uy - b.uy) + abs(a.uw) * a.arm + abs(b.uw) * b.arm
+    reach = state.margin + state.h * speed
     if own.radius > 0.0:
         _discs(work, i, own, j, other, grow)
     elif other.radius > 0.0:
         _discs(work, j, other, i, own, grow)
-    else:
+    elif not (_clear_of(work, a, b, other, reach) or _clear_of(work, b, a, own, reach)):
         # Only what overlaps along the line of their centres can meet.
-        a, b = work.bodies[i], work.bodies[j]
         dx, dy = b.bx - a.bx, b.by - a.by
         (ax, ay), (bx, by) = inwards(a, dx, dy), inwards(b, -dx, -dy)
         first, second = _farthest(work, own, ax, ay), _farthest(work, other, bx, by)
-        speed = norm(a.ux - b.ux, a.uy - b.uy) + abs(a.uw) * a.arm + abs(b.uw) * b.arm
-        reach = (state.margin + state.h * speed) * norm(dx, dy)
-        overlap = first + second + reach - (b.ox - a.ox) * dx - (b.oy - a.oy) * dy
+        overlap = first + second + reach * norm(dx, dy) - (b.ox - a.ox) * dx - (b.oy - a.oy) * dy
         if overlap >= 0.0:
             _corners(work, i, own, j, other, (ax, ay, first - overlap))
             _corners(work, j, other, i, own, (bx, by, second - overlap))

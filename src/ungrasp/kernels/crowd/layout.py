@@ -29,7 +29,7 @@ BODY = _record(
             "vx vy w mobility turning",  # its motion in this step, and its response to a force
             "fx fy moment load",  # the contacts' wrench, and the sum of their normal forces
             "lx ly lw",  # the motion one sweep ago
-            "ux uy uw",  # the expected motion, for each metre of the tool's
+            "ux uy uw speed",  # the expected motion, and its fastest point's, over the tool's
         ]
     ),
     "rank stamp first last old_first old_last status",
@@ -56,7 +56,7 @@ STATE = _record(
             "hold_x hold_y hold_moment slipping",  # the pad's wrench
         ]
     ),
-    "objects tool held active involved near stamp base count wary overflow mark steps sweeps",
+    "objects tool held active involved stamp base count wary overflow mark steps sweeps",
 )
 
 
@@ -73,7 +73,8 @@ class Work(NamedTuple):
     """A `World`, and one row in progress.
 
     `contacts` has two halves, which take turns to hold this step's and the last one's. `lists`
-    holds the indices of the ranked bodies, of the objects that have contacts, and of things near.
+    holds indices: of the ranked bodies, of the objects that have contacts, of the things near any
+    that are looking and close to one, and linked lists of those that lie in each of some strips.
     """
 
     vertices: Records
@@ -86,7 +87,7 @@ class Work(NamedTuple):
     state: Records
 
 
-ACTIVE, INVOLVED, NEAR = range(3)
+ACTIVE, INVOLVED, NEAR, CLOSE, HEAD, NEXT = range(6)
 
 
 class Batch(NamedTuple):
@@ -119,6 +120,9 @@ class Batch(NamedTuple):
 
 # Bits of an object's status, beside those of `kernels.layout`.
 JAMMED, BLOCKED, CROWDED = 8, 16, 32
+
+# What may come near something else, in a row that is not surely clear.
+NEAR_PART, NEAR_TIP = 1, 2
 
 TOUCHING = 1e-5
 """Metres. Shapes that overlap by no more than this merely touch."""

@@ -28,7 +28,7 @@ def take_hold(work: Work, press: float, suction: float) -> None:
     for index in range(state.objects):
         inside, body = _under(work, index)[2], work.bodies[index]
         load = press + suction * (inside >= radius - TOUCHING)
-        if inside > 0.0 and load > 0.0:
+        if inside > 0.0:
             state.held, state.press, state.hold = index, press, tool.friction * load
             state.own_x, state.own_y, state.own_c = body.cx, body.cy, body.c
             state.hold_x, state.hold_y, state.hold_moment = 0.0, 0.0, 0.0

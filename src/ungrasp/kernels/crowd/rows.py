@@ -35,7 +35,7 @@ def _load(work: Work, batch: Batch, row: int) -> None:
             body.c, body.friction = batch.models[model, index, 2], batch.models[model, index, 3]
             x, y = batch.poses[at, index, 0], batch.poses[at, index, 1]
             theta = batch.poses[at, index, 2]
-        body.limit = max(thing.table * thing.weight, 1e-12)
+        body.limit, body.speed = max(thing.table * thing.weight, 1e-12), 0.0
         body.ux, body.uy, body.uw, body.rank, body.stamp, body.status = 0.0, 0.0, 0.0, -1, -1, 0
         place(body, work.shapes[thing.outline], x, y, theta)
     work.bodies[state.tool].friction = 0.0  # so that each object's own is the greater

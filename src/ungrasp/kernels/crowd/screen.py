@@ -13,7 +13,7 @@ from numba import types
 from ungrasp.kernels import compiling
 from ungrasp.kernels.compiling import inlined, separate
 from ungrasp.kernels.crowd.bodies import nearest, norm
-from ungrasp.kernels.crowd.layout import World
+from ungrasp.kernels.crowd.layout import NEAR_PART, NEAR_TIP, World
 from ungrasp.kernels.crowd.rows import own
 from ungrasp.kernels.crowd.signatures import WORLD, read
 from ungrasp.kernels.layout import OVERLAPPED, Records
@@ -52,9 +52,9 @@ def _nears(world: World, shape: Records, line: _Line, radius: float) -> bool:
 
 
 @inlined
-def _crowded(
+def _doubt(
     world: World, paths: Any, poses: Any, ends: Any, status: Any, models: Any, row: int, pace: float
-) -> bool:
+) -> int:
     objects, tool = ends.shape[1], len(world.things) - 1
     path, at, model = own(paths, row), own(poses, row), own(models, row)
     tip, travel = world.shapes[world.things[tool].outline].radius, 0.0
@@ -64,7 +64,7 @@ def _crowded(
         for j in range(objects, tool):
             face = world.things[j].face
             if face >= 0 and _nears(world, world.shapes[face], line, tip):
-                return True
+                return NEAR_TIP
     for i in range(objects):
         if not status[row, i]:
             continue
@@ -87,15 +87,15 @@ def _crowded(
                 if status[row, j]:  # it moves too, and no point of it goes further than this
                     arm = norm(models[model, j, 0], models[model, j, 1])
                     if _distance(line, x, y) < reach + 2.0 * arm + travel + other.extent + tip:
-                        return True
+                        return NEAR_PART
                 if _distance(line, x, y) > reach:
                     continue
                 c, s = cos(poses[at, j, 2]), sin(poses[at, j, 2])
                 ax, ay, bx, by = x0 - x, y0 - y, x1 - x, y1 - y
                 line = c * ax + s * ay, c * ay - s * ax, c * bx + s * by, c * by - s * bx
             if _nears(world, other, line, radius):
-                return True
-    return False
+                return NEAR_PART
+    return 0
 
 
 def _build(digest: int) -> Callable[..., None]:
@@ -116,10 +116,10 @@ def _build(digest: int) -> Callable[..., None]:
             return
         world = World(vertices, nodes, shapes, things)
         for row in range(len(ends)):
-            suspect[row] = _crowded(world, paths, poses, ends, status, models, row, pace)
+            suspect[row] = _doubt(world, paths, poses, ends, status, models, row, pace)
 
     real = types.float64
-    arrays = (*[read(real, 3)] * 4, read(types.uint8, 2), types.boolean[::1])
+    arrays = (*[read(real, 3)] * 4, read(types.uint8, 2), types.uint8[::1])
     return compiling.compile_entry(screen, types.void(*WORLD, real, *arrays), "the clearance test")
 
 

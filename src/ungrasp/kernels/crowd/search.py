@@ -5,28 +5,31 @@ other things cost one comparison a step.
 """
 
 from math import inf
+from typing import Any
 
 from ungrasp.kernels.compiling import inlined, separate
 from ungrasp.kernels.crowd.bodies import involve, norm
 from ungrasp.kernels.crowd.contacts import meet
-from ungrasp.kernels.crowd.layout import ACTIVE, NEAR, Work
+from ungrasp.kernels.crowd.layout import ACTIVE, CLOSE, HEAD, NEAR, NEXT, Work
 from ungrasp.kernels.layout import Records
+
+_MANY = 32
 
 
 @inlined
 def _sweep(body: Records, h: float) -> float:
     """The radius that holds a body throughout its expected motion."""
-    return float(body.extent + h * (abs(body.ux) + abs(body.uy) + abs(body.uw) * body.arm))
+    return float(body.extent + h * body.speed)
 
 
 @separate
 def look(work: Work, start: int) -> None:
     """Add the contacts of the bodies whose rank is `start` or more."""
-    state, bodies = work.state, work.bodies
-    left, right, low, high = inf, -inf, inf, -inf
+    state, bodies, lists = work.state, work.bodies, work.lists
+    left, right, low, high, margin = inf, -inf, inf, -inf, state.margin
     for rank in range(start, state.active):
         body = bodies[work.lists[ACTIVE, rank]]
-        reach = _sweep(body, state.h) + state.margin
+        reach = _sweep(body, state.h) + 2.0 * margin
         left, right = min(left, body.bx - reach), max(right, body.bx + reach)
         low, high = min(low, body.by - reach), max(high, body.by + reach)
     near = 0
@@ -37,19 +40,55 @@ def look(work: Work, start: int) -> None:
         beside = (body.bx + reach > left) & (body.bx - reach < right)
         near += beside & (body.by + reach > low) & (body.by - reach < high)
 
+    # In a large heap, file the objects in strips across its length. Obstacles go in the last list.
+    strips = near // 4 if near > _MANY and state.active - start > _MANY // 4 else 0
+    ax, ay, origin = (1.0, 0.0, left) if right - left > high - low else (0.0, 1.0, low)
+    scale, widest = strips / max(right - left, high - low), 0.0
+    for strip in range(strips + 1):
+        lists[HEAD, strip] = -1
+    for at in range(near - 1, -1, -1):
+        j, strip = lists[NEAR, at], strips
+        if strips and j < state.objects:
+            widest = max(widest, bodies[j].extent + work.things[j].grow)
+            strip = _strip((ax * bodies[j].bx + ay * bodies[j].by - origin) * scale, strips)
+        lists[NEXT, j], lists[HEAD, strip] = lists[HEAD, strip], j
+
     for rank in range(start, state.active):
-        i = work.lists[ACTIVE, rank]
+        i, found = lists[ACTIVE, rank], 0
         a = bodies[i]
         involve(work, i)
-        a.first, own = state.base + state.count, _sweep(a, state.h) + 2.0 * state.margin
-        for at in range(near):
-            j = work.lists[NEAR, at]
-            b = bodies[j]
-            reach = own + b.extent + work.things[j].grow
-            close = (a.bx - b.bx) ** 2 + (a.by - b.by) ** 2 < reach * reach
-            if close and (b.rank < 0 or b.rank > rank):
-                meet(work, i, j)
+        state.margin = margin * (1.0 if a.speed else 2.0)  # for all that is known, it may dart
+        a.first, own = state.base + state.count, _sweep(a, state.h) + state.margin
+        middle, half = (ax * a.bx + ay * a.by - origin) * scale, (own + widest) * scale
+        first, last = _strip(middle - half, strips), min(_strip(middle + half, strips) + 1, strips)
+        for strip in range(first, last + 1):
+            j = lists[HEAD, strip if strip < last else strips]
+            while j >= 0:
+                b = bodies[j]
+                reach = own + _sweep(b, state.h) + work.things[j].grow
+                close = (a.bx - b.bx) ** 2 + (a.by - b.by) ** 2 < reach * reach
+                if close & ((b.rank < 0) | (b.rank > rank)):
+                    _insert(lists, found, j)
+                    found += 1
+                j = lists[NEXT, j]
+        for at in range(found):
+            meet(work, i, lists[CLOSE, at])
         a.last = state.base + state.count
+    state.margin = margin
+
+
+@inlined
+def _strip(place: float, strips: int) -> int:
+    return max(min(int(place), strips - 1), 0)
+
+
+@inlined
+def _insert(lists: Any, count: int, index: int) -> None:
+    """Keep the close things in the scene's order, so that its heading cannot change a result."""
+    while count > 0 and lists[CLOSE, count - 1] > index:
+        lists[CLOSE, count] = lists[CLOSE, count - 1]
+        count -= 1
+    lists[CLOSE, count] = index
 
 
 @inlined
@@ -62,6 +101,7 @@ def collide(work: Work, h: float, warm: bool) -> None:
     state.count, state.involved, state.stamp, state.bend = 0, 0, state.stamp + 1, inf
     for rank in range(state.active):
         body = work.bodies[work.lists[ACTIVE, rank]]
+        body.speed = norm(body.ux, body.uy) + abs(body.uw) * body.arm
         body.old_first, body.old_last = body.first, body.last if warm else body.first
     look(work, 0)
 

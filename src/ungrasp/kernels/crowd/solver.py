@@ -24,8 +24,7 @@ _INERTIA, _LOADING, _HEAVIEST = 1.4, 1.0, 3.0
 _PATIENCE, _MOST_SWEEPS = 30.0, 1500
 _STRAIN = 0.01
 """Contacts that almost coincide can disagree by this share of the step, and move nothing."""
-_FINEST, _COARSEST = 0.05, 150.0
-"""The change in a sweep at which to stop, for a step of one metre, over the tolerance."""
+_FINEST, _COARSEST, _HEAP = 0.05, 150.0, 20.0
 
 
 @inlined
@@ -73,6 +72,17 @@ def _slide(body: Records, h: float, strength: float) -> float:
     return float(change)
 
 
+@inlined
+def _precision(moving: float, sweep: int) -> float:
+    """The greatest change at which to stop, over the step and the tolerance.
+
+    A heap magnifies any error in its poses, so precision is spent on few objects. In a large
+    one, the greatest change of all is further above the typical one.
+    """
+    coarsest = _COARSEST * min(sqrt(sqrt(max(moving / _HEAP, 1.0))), 2.0)
+    return min(_FINEST * moving**3 * (1.0 + (sweep / _PATIENCE) ** 2), coarsest)
+
+
 @separate
 def solve(work: Work) -> bool:
     """Find the step's motions and forces. Returns false if there are none: a jam."""
@@ -90,15 +100,7 @@ def solve(work: Work) -> bool:
             strength, most = strength + body.limit * (body.load > 0.0), max(most, body.load)
             if body.rank < 0 and moves(body):
                 activate(work, index)
-        # A heap magnifies any error in its poses, so precision is spent on few objects.
-        enough = (
-            h
-            * state.tolerance
-            * min(
-                _FINEST * max(state.active - 1, 1) ** 3 * (1.0 + (sweep / _PATIENCE) ** 2),
-                _COARSEST,
-            )
-        )
+        enough = h * state.tolerance * _precision(max(state.active - 1.0, 1.0), sweep)
         if state.active > ranked:
             look(work, ranked)
             change = h * h

@@ -59,6 +59,7 @@ def _expect(work: Work) -> float:
         body = work.bodies[work.lists[ACTIVE, rank]]
         ux, uy, uw = rate * body.vx, rate * body.vy, rate * body.w
         error = norm(ux - body.ux, uy - body.uy) + abs(uw - body.uw) * body.arm
+        error *= 1.0 if body.speed else 0.5  # it looked twice as far
         body.ux, body.uy, body.uw, surprise = ux, uy, uw, max(surprise, error)
     return surprise
 
@@ -159,4 +160,6 @@ def take_step(work: Work) -> None:
         if moves(body) or body.load > 1e-6 * body.limit or index == state.held:
             body.rank, work.lists[ACTIVE, kept] = kept, index
             kept += 1
+        else:
+            body.speed = 0.0
     state.active = kept

@@ -35,7 +35,7 @@ def _build(digest: int) -> Callable[..., int]:
         if digest < 0:  # see `compiling.sources_digest`
             return 0
         count, states = len(things), np.empty(1, STATE)
-        bodies, lists = np.empty(count, BODY), np.empty((3, count), np.int64)
+        bodies, lists = np.empty(count, BODY), np.empty((6, count + 1), np.int64)
         contacts = np.empty(2 * (32 * count + min(4 * len(vertices), 50_000) + 256), CONTACT)
         state = states[0]
         state.tolerance, state.objects, state.tool = tolerance, ends.shape[1], count - 1
