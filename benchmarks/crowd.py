@@ -10,6 +10,7 @@ from mujoco import rollout
 
 import ungrasp
 from benchmarks.parts import ELL, SHAPES, TEE, ellipse, random_pushes, scene_of
+from ungrasp.pregrasp.grasping import grasp_margin
 from ungrasp.world.poses import heading, separation, to_object
 
 SPEED, STEP = 0.05, 0.01
@@ -163,4 +164,11 @@ def piles():
         yield f"The {len(rows) / len(paths):.0%} of those that {name}", f"{each * 1e6:.2f} µs"
 
 
-SECTIONS = {"sweeping": sweeping, "scaling": scaling, "piles": piles}
+def grasps():
+    scene, ways = pile(20, 100), heading(np.linspace(0, 6.2, 1000))[:, None]
+    ends = _predict(scene, ways * np.array([[-0.2], [-0.02]]))
+    each = _seconds(lambda: grasp_margin(scene, ends, object="part 0")) / len(ends)
+    yield "The grasp test, for one target among 20", f"{each * 1e6:.1f} µs"
+
+
+SECTIONS = {"sweeping": sweeping, "scaling": scaling, "piles": piles, "grasps": grasps}

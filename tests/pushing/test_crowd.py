@@ -3,12 +3,14 @@
 import mujoco
 import numpy as np
 import pytest
+import shapely
 
 import ungrasp
 from benchmarks.crowd import Replayer, boxes, pile
 from benchmarks.parts import SHAPES, random_pushes, scene_of
 from ungrasp.pushing.crowd import crowd_of
 from ungrasp.world.poses import heading, separation
+from ungrasp.world.shape import Shape
 
 BOX = SHAPES["box"]
 
@@ -29,6 +31,18 @@ def test_threads_and_batches_do_not_change_a_result():
     ends = ungrasp.predict(scene, scene.start_poses(), paths, workers=1)
     assert np.array_equal(ends, ungrasp.predict(scene, scene.start_poses(), paths, workers=3))
     assert np.array_equal(ends[17], ungrasp.predict(scene, scene.start_poses(), paths[17]))
+
+
+@pytest.mark.parametrize("tool", ["tip", "fingers"])
+def test_sharp_corners_in_a_noisy_pile_do_not_pass_through_each_other(tool):
+    scene, random = pile(15, 2).replace(pusher={"tool": tool}), np.random.default_rng(0)
+    poses = scene.start_poses() + random.normal(0, (5e-4, 5e-4, 0.01), (150, 15, 3))
+    paths = heading(random.uniform(0, 7, (150, 1))) * np.array([[-0.22], [0.0]])
+    ends = ungrasp.predict(scene, poses, paths)
+    cores = [Shape(part.shape.geometry.buffer(-0.002)) for part in scene.objects]
+    shapes = np.stack([core.placed(ends[:, index]) for index, core in enumerate(cores)])
+    first, second = np.triu_indices(15, 1)
+    assert not shapely.intersects(shapes[first], shapes[second]).any()
 
 
 def test_a_row_stops_at_its_own_force_limit():
@@ -82,7 +96,7 @@ def test_a_hook_pulls_as_in_mujoco():
 
 
 @pytest.mark.parametrize(
-    ("tool", "press", "suction"), [("pad", 8, 0), ("pad", 1.5, 0), ("suction", 0, 15)]
+    ("tool", "press", "suction"), [("pad", 8, 0), ("pad", 1, 0), ("suction", 0, 15)]
 )
 def test_a_pad_or_a_cup_drags_as_in_mujoco(tool, press, suction):
     scene = scene_of(BOX | {"height": 0.01}, pusher={"tool": tool, "radius": 0.012})
@@ -100,4 +114,4 @@ def test_a_pad_or_a_cup_drags_as_in_mujoco(tool, press, suction):
         scene, (0, 0, 0), [(0.005, 0), data.qpos[7:9]], press=press, suction=suction
     )
     assert end[:2] == pytest.approx(data.qpos[:2], abs=0.002)
-    assert (end[0] < -0.025) == (press != 1.5)
+    assert (end[0] < -0.025) == (press != 1)

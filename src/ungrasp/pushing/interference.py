@@ -87,13 +87,14 @@ def settle(
     alone: Ends,
 ) -> None:
     """Correct `alone` in the rows where an object, or the tip, meets something else."""
-    (ends, status), exact = alone, isinstance(ready[0], ExactEngine)
+    (ends, status), plain = alone, all(type(engine) is Engine for engine in ready)
     poses = rows.poses.reshape(-1, len(ready), 3)
     models = crowd.models if models is None else np.ascontiguousarray(models)
     suspect = np.empty(len(ends), np.uint8)
-    inputs = (np.ascontiguousarray(each) for each in (poses, rows.paths, models))
-    _screen()(*crowd.world, 1.5 if exact else 1.0, *inputs, ends, status, suspect)
-    if len(ready) == 1 and not exact:
+    paths = rows.paths + crowd.offset if crowd.offset.any() else rows.paths
+    inputs = (np.ascontiguousarray(each) for each in (poses, paths, models))
+    _screen()(*crowd.world, 1.0 if plain else 1.5, *inputs, ends, status, suspect)
+    if len(ready) == 1 and plain:  # the others vary their models on the way
         near = np.flatnonzero((suspect == NEAR_PART) & (status[:, 0] == TOUCHED))
         for at in np.split(near, range(_BLOCK, len(near), _BLOCK)) if len(near) else ():
             own = some(rows.poses, at), some(rows.paths, at), some(models[:, 0], at)
@@ -103,7 +104,7 @@ def settle(
     swept = crowd.run(
         some(poses, at), some(rows.paths, at), models=some(models, at), workers=workers
     )
-    if (met := interfered(swept.status)).any() and exact:
+    if (met := interfered(swept.status)).any() and isinstance(ready[0], ExactEngine):
         raise Declined(
             f"push {at[met][0]} meets an obstacle or a neighbour, and the exact limit surface is"
             ' only for one contact: use limit_surface="ellipsoid"'

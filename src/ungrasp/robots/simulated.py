@@ -53,7 +53,7 @@ class SimulatedRobot:
     ) -> None:
         self._random = np.random.default_rng([seed, 1])  # not the stream of a task with that seed
         parts = [part if exact else self._draw(scene, part) for part in scene.objects]
-        self.truth = scene.replace(objects=parts)
+        self.truth = scene.replace(objects=parts, fits=scene.fits if exact else ())
         self.poses = scene.start_poses()
         if tip is None and not scene.pusher.can_lift:
             tip = clear_spot(scene, self.poses)

@@ -41,6 +41,7 @@ _bounds = row("[x min, y min, x max, y max]", *[coordinate] * 4)
 _tier = row("[height, radius]", Number("m", 0, 3), Number("m", 1e-4, 1))
 _noise = row("[position, angle]", Number("m", 0, 0.05), Number("rad", 0, 0.5))
 _tolerance = row("[position, angle]", Number("m", 1e-6, 0.5), Number("rad", 1e-6, 3.2))
+_body = row("[along the stroke, across it]", Number("m", 1e-3, 2), Number("m", 1e-3, 2))
 _finger = row("[width, thickness]", Number("m", 1e-4, 0.5), Number("m", 1e-4, 0.5))
 
 
@@ -182,7 +183,17 @@ class Gripper(Section):
     Attributes:
         stroke: Its widest opening.
         finger: A finger's width along the face, and its thickness.
+        finger_length: From a fingertip up to the body.
+        body: Its size along the stroke, and across it.
+        payload: The heaviest object, in kilograms.
+        force: With which each finger squeezes, in newtons.
+        friction: Of the fingers, on the objects.
     """
 
     stroke: Annotated[float, PlainValidator(Number("m", 1e-3, 2))] = 0.085
     finger: Annotated[_Pair, PlainValidator(_finger)] = (0.022, 0.012)
+    finger_length: Annotated[float, PlainValidator(Number("m", 1e-3, 1))] = 0.06
+    body: Annotated[_Pair, PlainValidator(_body)] = (0.13, 0.075)
+    payload: Annotated[float, PlainValidator(Number("kg", 1e-6, 1e4))] = 5.0
+    force: Annotated[float, PlainValidator(Number("N", 1e-3, 1e5))] = 100.0
+    friction: Friction = Range(0.5, 0.5)

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 from ungrasp.kernels.layout import Records, _record
 
-VERTEX = _record("x y tx ty length px py graze graze_next", "convex")
+VERTEX = _record("x y tx ty length px py before graze graze_next", "convex")
 """A vertex and the edge that leaves it along t, with the material on the left. The edge before
-arrived along p. `graze` is 1 at a sharp convex corner and -1 elsewhere."""
+arrived along p, and is `before` long. `graze` is 1 at a sharp convex corner and -1 elsewhere."""
 
 NODE = _record("x y radius", "first last skip")
 """A circle round a run of edges, in a tree stored depth first. Only a leaf has last > first."""
@@ -51,12 +51,14 @@ STATE = _record(
             "tolerance h cap margin depth",  # this step's length; how far contacts are sought
             "impact blocked",  # the share of the step before a new touch, and before a wall
             "bend",  # the longest step that suits the discs that are on corners
+            "tangle tangle_nx tangle_ny",  # the least way to uncross two outlines
             "limit peak",  # the force that stops the tool, and the most that it has applied
             "press hold patch own_x own_y own_c",  # a pad's load and grip; the part's own model
             "hold_x hold_y hold_moment slipping",  # the pad's wrench
         ]
     ),
-    "objects tool held active involved stamp base count wary overflow mark steps sweeps",
+    "objects tool held active involved stamp base count wary overflow mark steps sweeps"
+    " tangle_body tangle_vertex",
 )
 
 

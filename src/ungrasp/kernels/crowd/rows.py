@@ -12,7 +12,7 @@ from ungrasp.kernels.crowd.stepping import note_contacts, plan_step, take_step
 from ungrasp.kernels.crowd.tracing import trace
 from ungrasp.kernels.layout import OVERLAPPED, TOUCHED, UNRESOLVED
 
-_DEPTH = 0.004
+_DEPTH = 0.008
 """Metres. The deepest overlap of two outlines that is sure to be seen."""
 _STEPS_A_SEGMENT = 20_000_000
 """Far more than any segment needs. It only ensures that the kernel returns."""

@@ -9,8 +9,9 @@ from typing import Any
 
 from ungrasp.kernels.compiling import inlined, separate
 from ungrasp.kernels.crowd.bodies import involve, norm
-from ungrasp.kernels.crowd.contacts import meet
-from ungrasp.kernels.crowd.layout import ACTIVE, CLOSE, HEAD, NEAR, NEXT, Work
+from ungrasp.kernels.crowd.discs import discs
+from ungrasp.kernels.crowd.layout import ACTIVE, CLOSE, HEAD, NEAR, NEXT, TOUCHING, Work
+from ungrasp.kernels.crowd.polygons import polygons
 from ungrasp.kernels.layout import Records
 
 _MANY = 32
@@ -20,6 +21,26 @@ _MANY = 32
 def _sweep(body: Records, h: float) -> float:
     """The radius that holds a body throughout its expected motion."""
     return float(body.extent + h * body.speed)
+
+
+@inlined
+def _meet(work: Work, i: int, j: int) -> None:
+    """Find the contacts of body i, which may be the tool, with body j."""
+    state, thing = work.state, work.things[j]
+    face, grow = thing.outline, 0.0
+    if i == state.tool:
+        face, grow = thing.face, thing.grow
+        if state.held >= 0:  # a pad rides over all that is no taller than what it holds
+            face = thing.outline if thing.top > work.things[state.held].top + TOUCHING else -1
+    if face < 0:
+        return
+    own, other = work.shapes[work.things[i].outline], work.shapes[face]
+    if own.radius > 0.0:
+        discs(work, i, own, j, other, grow)
+    elif other.radius > 0.0:
+        discs(work, j, other, i, own, grow)
+    else:
+        polygons(work, i, own, j, other)
 
 
 @separate
@@ -72,7 +93,7 @@ def look(work: Work, start: int) -> None:
                     found += 1
                 j = lists[NEXT, j]
         for at in range(found):
-            meet(work, i, lists[CLOSE, at])
+            _meet(work, i, lists[CLOSE, at])
         a.last = state.base + state.count
     state.margin = margin
 

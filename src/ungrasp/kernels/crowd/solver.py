@@ -21,7 +21,7 @@ from ungrasp.laws.crowding import sticking_pair
 JAM = 200.0
 """A force of this many times what would slide all the loaded objects is a jam."""
 _INERTIA, _LOADING, _HEAVIEST = 1.4, 1.0, 3.0
-_PATIENCE, _MOST_SWEEPS = 30.0, 1500
+_PATIENCE, _LEAST_SWEEPS, _MOST_SWEEPS = 30.0, 200, 2400
 _STRAIN = 0.01
 """Contacts that almost coincide can disagree by this share of the step, and move nothing."""
 _FINEST, _COARSEST, _HEAP = 0.05, 150.0, 20.0
@@ -112,8 +112,8 @@ def solve(work: Work) -> bool:
             return False
         elif change <= enough * enough and strain <= max(enough, _STRAIN * h) ** 2:
             break
-        if sweep == _MOST_SWEEPS - 1:
-            return bool(max(change, strain) < (0.02 * h) ** 2)
+        if sweep >= max(_MOST_SWEEPS // state.active, _LEAST_SWEEPS):
+            return bool(max(change, strain) < max(2.0 * enough, 0.02 * h) ** 2)
         state.sweeps += 1
         change, strain = rub(work) ** 2 if holds else 0.0, 0.0
         for index in range(state.base, state.base + state.count):

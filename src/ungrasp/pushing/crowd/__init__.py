@@ -13,6 +13,7 @@ from ungrasp.kernels.crowd.layout import World
 from ungrasp.kernels.layout import UNRESOLVED
 from ungrasp.pushing.crowd.geometry import build_world
 from ungrasp.pushing.engine import Engine, cores
+from ungrasp.pushing.exact import ExactEngine
 from ungrasp.pushing.preparation import TOLERANCE, engines
 from ungrasp.world.arrays import Array, Indices
 from ungrasp.world.errors import Error
@@ -22,6 +23,8 @@ from ungrasp.world.stroke import facing
 _CHUNK = 64
 """Rows in one call of the kernel: some milliseconds, so that Ctrl-C is prompt."""
 _MOST_KEPT = 64
+_SPARE = 0.02
+"""Metres: more than any fit's offset."""
 _NO_MARKS = np.empty((1, 0))
 
 
@@ -57,12 +60,14 @@ class Crowd:
     Attributes:
         world: The geometry.
         models: (1, M, 4), each as in `Engine.model`.
+        offset: (2,) the fits' mean, as in `Engine.offset`.
         tolerance: As for `predict`.
         usual_force: What is reported at a jam, unless a row has its own limit.
     """
 
     world: World
     models: Array
+    offset: Array
     tolerance: float
     usual_force: float
 
@@ -94,7 +99,8 @@ class Crowd:
         """
         efforts = np.column_stack(np.broadcast_arrays(max_force, press, suction))
         turns = facing(paths) if angles is None else angles
-        given = (poses, paths, turns, self.models if models is None else models, efforts, marks)
+        models = self.models if models is None else models
+        given = (poses, paths + self.offset, turns, models, efforts, marks)
         inputs = [np.ascontiguousarray(each, dtype=float) for each in given]
         (count,), objects = np.broadcast_shapes(*(a.shape[:1] for a in inputs)), poses.shape[1]
         ends, status = np.empty((count, objects, 3)), np.empty((count, objects), np.uint8)
@@ -121,7 +127,7 @@ class Crowd:
         things, shapes = self.world.things, self.world.shapes
         own = shapes[things["outline"][: poses.shape[1]]]
         reach = own["extent"] + np.hypot(own["x"], own["y"]) + things["grow"][: len(own)]
-        reach = (reach + shapes[things["outline"][-1]]["extent"] + 2 * self.tolerance)[:, None]
+        reach = (reach + shapes[things["outline"][-1]]["extent"] + _SPARE)[:, None]
         low, high = poses.min(axis=0)[:, :2] - reach, poses.max(axis=0)[:, :2] + reach
         x, y = paths[..., 0], paths[..., 1]
         near = (low <= (x.max(), y.max())) & (high >= (x.min(), y.min()))
@@ -140,9 +146,12 @@ def crowd_of(
     """
     key, kept = (None if height is None else float(height), tolerance), scene.memo.get(Crowd, {})
     if key not in kept:
-        ready = ready or engines(scene)
-        world = build_world(scene, key[0], tolerance, [engine.track.radius for engine in ready])
+        if not ready or isinstance(ready[0], ExactEngine):
+            ready = engines(scene)
+        world = build_world(scene, key[0], tolerance, ready)
         models = np.stack([engine.model for engine in ready], axis=1)
-        crowd = Crowd(world, models, tolerance, scene.pusher.max_force)
+        fitted = [engine.offset for engine in ready if any(engine.offset)]
+        offset = np.mean(fitted or [(0.0, 0.0)], axis=0)
+        crowd = Crowd(world, models, offset, tolerance, scene.pusher.max_force)
         kept = scene.memo[Crowd] = {key: crowd} | (kept if len(kept) < _MOST_KEPT else {})
     return kept[key]  # type: ignore[no-any-return]

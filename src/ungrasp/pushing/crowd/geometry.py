@@ -1,5 +1,7 @@
 """A scene's outlines, laid out for the many-contact kernel."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike
@@ -7,8 +9,9 @@ from numpy.typing import ArrayLike
 from ungrasp.kernels.crowd.layout import NODE, SHAPE, THING, VERTEX, World
 from ungrasp.kernels.layout import Records
 from ungrasp.laws import GRAVITY
+from ungrasp.pushing.engine import Engine
 from ungrasp.world.arrays import Array
-from ungrasp.world.poses import cross
+from ungrasp.world.poses import cross, rotate, to_table
 from ungrasp.world.scene import Scene
 from ungrasp.world.shape import Shape
 
@@ -17,32 +20,41 @@ _SHARP = 0.5
 """Radians of turn that make a corner, as against a facet of a curve."""
 
 
-def build_world(scene: Scene, height: float | None, tolerance: float, radii: list[float]) -> World:
-    """The objects, the obstacles and the tool. `radii` is the tip's, as each object feels it."""
-    pusher, shapes, things = scene.pusher, _Shapes(tolerance / 8), []
+def build_world(
+    scene: Scene, height: float | None, tolerance: float, ready: tuple[Engine, ...]
+) -> World:
+    """The objects, the obstacles and the tool, which meets each object where its fit says."""
+    pusher, shapes, things = scene.pusher, Shapes(tolerance / 8), []
     level = pusher.lowest_contact if height is None else height
-    for part, radius in zip(scene.objects, radii, strict=True):
+    for part, engine in zip(scene.objects, ready, strict=True):
+        outline, face = shapes.add(part.footprint), -1
         # With no height given, a sheet that is thinner than the lowest contact is met at its top.
-        met = height is None or height <= part.top
-        face = shapes.add(part.section(min(level, part.top))) if met else -1
-        grow = radius - pusher.radius if pusher.tips else 0.0
+        if height is None or height <= part.top:
+            section, fit = part.section(min(level, part.top)), scene.fit(part)
+            face = shapes.add(_placed(section, *fit.physics.vector[7:]) if fit else section)
+            shapes.enclose(outline, face)
+        grow = engine.track.radius - pusher.radius if pusher.tips else 0.0
         weight, table = part.mass * GRAVITY, max(scene.table_friction(part).middle, 1e-6)
-        things.append((weight, table, 0.0, part.top, grow, shapes.add(part.footprint), face))
+        things.append((weight, table, 0.0, part.top, grow, outline, face))
     for obstacle in scene.obstacles:
         outline, friction = shapes.add(obstacle.shape), obstacle.friction or pusher.friction
         face = outline if obstacle.height >= level else -1
         things.append((0.0, 0.0, friction.middle, obstacle.height, 0.0, outline, face))
     tool = shapes.discs(pusher.tips, pusher.radius) if pusher.tips else shapes.add(pusher.footprint)
     things.append((0.0, 0.0, pusher.tool.friction.middle, 0.0, 0.0, tool, -1))
-    return World(
-        np.concatenate(shapes.vertices),
-        np.array(shapes.nodes, NODE),
-        np.array(shapes.records, SHAPE),
-        np.array(things, THING),
-    )
+    return shapes.world(things)
 
 
-class _Shapes:
+def _placed(shape: Shape, x: float, y: float, turn: float) -> Shape:
+    """The shape, turned about its centroid, and shifted."""
+    pose = np.array([*shape.centroid + np.array([x, y]) - rotate(shape.centroid, turn), turn])
+    if shape.circle is None:
+        return Shape(shape.placed(pose))
+    x, y = to_table(pose, shape.circle[:2]).tolist()
+    return Shape(shape.placed(pose), (x, y, shape.circle[2]))
+
+
+class Shapes:
     """Collects shapes, each once, without the detail that is finer than `detail` metres."""
 
     def __init__(self, detail: float) -> None:
@@ -59,6 +71,17 @@ class _Shapes:
             else:
                 self.known[shape] = self._polygon(shape)
         return self.known[shape]
+
+    def enclose(self, outer: int, inner: int) -> None:
+        """Widen one shape's bounding circle to hold another."""
+        (x, y, extent, *rest), own = self.records[outer], self.records[inner]
+        vertices = self.vertices[inner]
+        reach = np.hypot(vertices["x"] - x, vertices["y"] - y).max() + own[3]
+        self.records[outer] = (x, y, max(extent, reach), *rest)
+
+    def world(self, things: Sequence[tuple[float, ...]]) -> World:
+        nodes, shapes = np.array(self.nodes, NODE), np.array(self.records, SHAPE)
+        return World(np.concatenate(self.vertices), nodes, shapes, np.array(things, THING))
 
     def discs(self, centres: ArrayLike, radius: float) -> int:
         points = np.asarray(centres, dtype=float)
@@ -109,5 +132,6 @@ def _ring(ring: Array) -> Records:
     for x, y, vectors in (("x", "y", ring), ("tx", "ty", along), ("px", "py", before)):
         vertices[x], vertices[y] = vectors.T
     vertices["convex"], vertices["graze"] = turns >= 0, np.where(turns > _SHARP, 1.0, -1.0)
+    vertices["before"] = np.roll(vertices["length"], 1)
     vertices["graze_next"] = np.roll(vertices["graze"], -1)
     return vertices

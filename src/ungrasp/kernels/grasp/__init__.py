@@ -1,0 +1,1 @@
+"""Scoring the places at which an object could be grasped, among its neighbours."""

@@ -1,0 +1,119 @@
+"""The grasp test: whether an object can be picked up as it lies, and by how much."""
+
+from typing import NamedTuple, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ungrasp.kernels.crowd.layout import World
+from ungrasp.kernels.grasp.layout import BOX, HOLD
+from ungrasp.kernels.layout import Records
+from ungrasp.pregrasp.holds import AMPLE, doubt, holds
+from ungrasp.pushing.crowd.geometry import Shapes
+from ungrasp.world.arrays import Array, Indices, finite
+from ungrasp.world.errors import InvalidInput
+from ungrasp.world.grasp import Grasp, GraspKind
+from ungrasp.world.poses import to_table, wrap
+from ungrasp.world.scene import Scene, require_scene
+
+_DETAIL = 5e-5
+_NO_EDGE = (-1e6, -1e6, 1e6, 1e6)
+
+
+class _Holds(NamedTuple):
+    holds: Records
+    boxes: Records
+    span: float
+
+
+def grasp_margin(scene: Scene, poses: ArrayLike, *, object: str | None = None) -> Array:
+    """Metres of room that the best grasp has to spare, for each arrangement of the objects.
+
+    A grasp exists where this is at least 0. Below that it says how far there is to go, so a search
+    can climb it. It stops at 10 mm, and is minus infinity if no arrangement would help.
+
+    Args:
+        poses: (..., 3), or (..., M, 3) for several objects, as `predict` gives them.
+        object: By default, the task's target; with none, whichever is best.
+    """
+    rows, shape = _rows(scene, poses)
+    margins = [_score(scene, index, rows)[0] for index in _targets(scene, object)]
+    return np.reshape(np.max(margins, axis=0), shape)
+
+
+def find_grasp(
+    scene: Scene, poses: ArrayLike | None = None, *, object: str | None = None
+) -> Grasp | None:
+    """The grasp with the most room, or None. `poses` are the scene's own, unless given."""
+    require_scene(scene)
+    rows, shape = _rows(scene, np.squeeze(scene.start_poses()) if poses is None else poses)
+    if len(rows) != 1:
+        raise InvalidInput(f"poses holds {shape} arrangements: give one, or use grasp_margin")
+    scores = {index: _score(scene, index, rows) for index in _targets(scene, object)}
+    index = max(scores, key=lambda index: scores[index][0][0])
+    (margin,), (chosen,) = scores[index]
+    if margin < 0:
+        return None
+    hold, pose = _holds(scene, index).holds[chosen], rows[0, index]
+    x, y = to_table(pose, (hold["x"], hold["y"])).tolist()
+    angle, kind = float(wrap(pose[2] + hold["angle"])), get_args(GraspKind)[hold["kind"]]
+    return Grasp(
+        scene.objects[index].name, (x, y), angle, float(hold["width"]), kind, float(margin)
+    )
+
+
+def _rows(scene: Scene, poses: ArrayLike) -> tuple[Array, tuple[int, ...]]:
+    require_scene(scene)
+    count = len(scene.objects)
+    tail = (3,) if count == 1 else (count, 3)
+    given = finite("poses", poses, tail)
+    return np.ascontiguousarray(given).reshape(-1, count, 3), given.shape[: -len(tail)]
+
+
+def _targets(scene: Scene, name: str | None) -> list[int]:
+    names = [part.name for part in scene.objects]
+    if name is None and scene.task.target is None:
+        return list(range(len(names)))
+    return [names.index(scene.object(name).name)]
+
+
+def _score(scene: Scene, index: int, poses: Array) -> tuple[Array, Indices]:
+    """Each row's margin for one object, and the index of the hold that has it."""
+    from ungrasp.kernels.grasp.margins import margins
+
+    (world, reach), own, part = _world(scene), _holds(scene, index), scene.objects[index]
+    bounds = np.array(scene.table.bounds or _NO_EDGE)
+    best, chosen = np.empty(len(poses)), np.empty(len(poses), np.int64)
+    margins(*world, own.holds, own.boxes, bounds, reach, index, own.span, poses, best, chosen)
+    # Wherever the centre of mass truly is, it must be on the table.
+    centres = to_table(poses[:, index], part.centre_of_mass[:2])
+    inside = np.minimum(centres - bounds[:2], bounds[2:] - centres).min(axis=1)
+    return np.minimum(best, inside - part.com_spread - doubt(scene, 0.0)), chosen
+
+
+def _world(scene: Scene) -> tuple[World, int]:
+    """Every footprint, and the index of the shape that is the pusher's reach."""
+    if _world not in scene.memo:
+        shapes, reach = Shapes(_DETAIL), scene.pusher.reach
+        solids = [(part.footprint, part.top) for part in scene.objects]
+        solids += [(each.shape, each.height) for each in scene.obstacles]
+        things = [(0.0, 0.0, 0.0, top, 0.0, shapes.add(shape), -1) for shape, top in solids]
+        index = shapes.add(reach.shape) if reach else -1
+        scene.memo[_world] = shapes.world(things), index
+    return scene.memo[_world]  # type: ignore[no-any-return]
+
+
+def _holds(scene: Scene, index: int) -> _Holds:
+    if (_Holds, index) not in scene.memo:
+        records: list[tuple[float, ...]] = []
+        boxes: list[tuple[float, ...]] = []
+        span = 0.0
+        for hold in holds(scene, scene.objects[index]):
+            arm, first = float(np.hypot(hold.x, hold.y)), len(boxes)
+            boxes += hold.boxes
+            error = doubt(scene, float(np.hypot(arm, hold.width / 2)))
+            records.append((*hold[:5], error, hold.kind, first, len(boxes)))
+            size = max(abs(along) + np.hypot(x, y) for along, x, y, _ in hold.boxes)
+            span = max(span, arm + size + error + AMPLE)
+        scene.memo[_Holds, index] = _Holds(np.array(records, HOLD), np.array(boxes, BOX), span)
+    return scene.memo[_Holds, index]  # type: ignore[no-any-return]
