@@ -1,5 +1,8 @@
 """Each tool, against closed forms."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -130,3 +133,13 @@ def test_angles_and_presses_broadcast():
 def test_what_a_tool_cannot_do_is_refused(tool, options, words):
     with pytest.raises(ungrasp.InvalidInput, match=words):
         ungrasp.predict(with_tool(tool), ORIGIN, DRAG, **options)
+
+
+def test_the_manuals_examples():
+    page = (Path(__file__).parents[2] / "docs" / "contacts-and-tools.md").read_text("utf-8")
+    names = {}
+    for block in re.findall(r"```python\n(.*?)```", page, re.S):
+        exec(block, names)
+    assert names["run"].poses[:, 0] == pytest.approx((0.08, 0.16), abs=1e-4)
+    assert names["run"].pusher[-1] == pytest.approx((0.038, 0), abs=1e-4)
+    assert names["grasp"].width == pytest.approx(0.05)

@@ -24,7 +24,7 @@ _INERTIA, _LOADING, _HEAVIEST = 1.4, 1.0, 3.0
 _PATIENCE, _LEAST_SWEEPS, _MOST_SWEEPS = 30.0, 200, 2400
 _STRAIN = 0.01
 """Contacts that almost coincide can disagree by this share of the step, and move nothing."""
-_FINEST, _COARSEST, _HEAP = 0.05, 150.0, 20.0
+_FINEST, _COARSEST, _HEAP = 0.05, 80.0, 20.0
 
 
 @inlined
@@ -79,7 +79,7 @@ def _precision(moving: float, sweep: int) -> float:
     A heap magnifies any error in its poses, so precision is spent on few objects. In a large
     one, the greatest change of all is further above the typical one.
     """
-    coarsest = _COARSEST * min(sqrt(sqrt(max(moving / _HEAP, 1.0))), 2.0)
+    coarsest = _COARSEST * min(sqrt(max(moving / _HEAP, 1.0)), 3.0)
     return min(_FINEST * moving**3 * (1.0 + (sweep / _PATIENCE) ** 2), coarsest)
 
 

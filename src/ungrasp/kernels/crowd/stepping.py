@@ -13,8 +13,6 @@ from ungrasp.kernels.layout import TOUCHED
 _STRIDE, _SHARE, _TURN = 0.004, 0.3, 0.04
 """At the usual tolerance: the longest step in metres, and over c; the most turn in radians."""
 _USUAL = 2e-4
-_HEAP = 1.7
-"""Steps are up to this much longer in a heap, whose outcome no precision makes certain."""
 _FEW = 3
 """With up to this many objects in motion, a step ends at each new touch."""
 _WARY = 6
@@ -32,7 +30,7 @@ def _stride(work: Work) -> float:
         h = min(h, turn / (abs(body.uw) + 1e-30))
         if rank:
             h = min(h, _SHARE * body.c, 1.5 * _STRIDE / (norm(body.ux, body.uy) + 1e-30))
-    return float(h * min(1.0 + 0.08 * (moving - 1.0), _HEAP) * sqrt(state.tolerance / _USUAL))
+    return float(h * sqrt(state.tolerance / _USUAL))
 
 
 @inlined
