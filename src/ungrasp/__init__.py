@@ -66,6 +66,9 @@ _MODULES = {
     "files.recording": ["LogWriter"],
     "files.scene": ["load_scene"],
     "mechanics.checking": ["check"],
+    "pregrasp.freeing": ["make_graspable"],
+    "pregrasp.toppling": ["topple"],
+    "world.grasp": ["Grasp"],
     "pushing.calibration": ["calibrate", "suggest"],
     "pushing.control.hovering": ["hover"],
     "pushing.control.loop": ["Controller", "push_to_pose"],
@@ -91,7 +94,7 @@ _MODULES = {
     "world.tools": ["Tool"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
-_LAYERS = ("mechanics", "robots", "throwing", "views")
+_LAYERS = ("mechanics", "pregrasp", "robots", "throwing", "views")
 __all__ = sorted(_HOMES)
 
 

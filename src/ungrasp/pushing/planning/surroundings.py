@@ -60,7 +60,8 @@ def parking_spot(scene: Scene, poses: Mapping[str, Array] | None = None) -> Arra
     )
     first = scene.objects[0].footprint.placed(poses[scene.objects[0].name])
     barred = Surroundings(scene, scene.pusher.lowest_contact, poses, 0.02).barred
-    free = outside(shapely.union(barred.buffer(0.002), first.convex_hull))
+    width = scene.pusher.footprint.radius_about((0, 0)) - scene.pusher.radius
+    free = outside(shapely.union(barred.buffer(width + 0.002), first.convex_hull))
     return np.asarray(shapely.get_coordinates(shapely.shortest_line(first.centroid, free))[1])
 
 
