@@ -19,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for name in ("demo", "check", "predict", "push", "calibrate", "free", "topple", "throw"):
+for name in ("demo", "check", "predict", "push", "calibrate", "free", "topple", "throw", "play"):
     if find_spec(f"{__name__}.{name}"):
         app.command()(getattr(import_module(f"{__name__}.{name}"), name))
 
