@@ -78,7 +78,8 @@ def test_a_robot_that_stops_keeps_its_log(command, write):
         "    made = 0\n"
         "    def push(self, stroke):\n"
         "        self.made += 1\n"
-        "        return ungrasp.Stopped((0, 0), 'tired') if self.made > 2 else super().push(stroke)\n",
+        "        tired = ungrasp.Stopped((0, 0), 'tired')\n"
+        "        return tired if self.made > 2 else super().push(stroke)\n",
         "tired_cell.py",
     )
     status, out, _ = command(

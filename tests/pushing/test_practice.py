@@ -25,14 +25,14 @@ def test_suggestions_start_clear_and_move_the_part():
     assert (np.abs(ungrasp.predict(scene, (0, 0, 0), paths)).max(axis=1) > 0.003).all()
 
 
-def test_suggested_pushes_narrow_the_parameters_more_than_random_ones():
-    poses, random = random_pushes(SCENE, 12, length=0.06)
-
-    def doubt(paths):
-        log = ungrasp.Log.of(poses, paths, ungrasp.predict(SCENE, poses, paths))
-        return np.linalg.slogdet(ungrasp.calibrate(SCENE, log).fit().covariance)[1]
-
-    assert doubt(to_table(poses[:, None], ungrasp.suggest(SCENE, 12))) < doubt(random)
+def test_a_few_suggested_pushes_determine_how_the_part_slides():
+    truth = scene_of({"outline": TEE, "com": (0.005, -0.02), "friction_length": 0.05}, 0.2)
+    poses = random_pushes(SCENE, 10)[0]
+    paths = to_table(poses[:, None], ungrasp.suggest(SCENE, 10))
+    log = ungrasp.Log.of(poses, paths, ungrasp.predict(truth, poses, paths))
+    physics = ungrasp.calibrate(SCENE, log).fit().physics
+    assert (*physics.centre, physics.length) == pytest.approx((0.005, -0.02, 0.05), abs=0.001)
+    assert physics.friction == pytest.approx(0.2, abs=0.02)
 
 
 @pytest.mark.parametrize("lifts", [True, False])

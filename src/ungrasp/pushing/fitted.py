@@ -4,12 +4,13 @@ The correction never moves the part itself. It changes the centre of friction, c
 friction from one stride to the next, so every result is that of a lawful push, however long.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ungrasp.kernels.fit import layout
 from ungrasp.kernels.fit.layout import Field, Legs
@@ -87,7 +88,9 @@ def fitted_engine(
     plain = physical_engine(physics.vector, track, step_error)
     if correction is None:
         return plain
-    return corrected_engine(plain, pack(correction), np.array(correction.shift))
+    layers = correction.layers
+    field = pack(layers, [layer.weights for layer in layers], correction.stride)
+    return corrected_engine(plain, field, np.array(correction.shift))
 
 
 def physical_engine(vector: Array, track: Track, step_error: float) -> Engine:
@@ -113,6 +116,7 @@ def _placed(track: Track, x: float, y: float, turn: float) -> Track:
     return Track(pieces, nodes, track.radius, track.origin_x - x, track.origin_y - y)
 
 
+@lru_cache(64)
 def term_codes(terms: tuple[str, ...]) -> Any:
     """(Q, 4), as in `Field.terms`."""
     words = [[*term.split(), "1", "1", "1"] for term in terms]
@@ -120,19 +124,20 @@ def term_codes(terms: tuple[str, ...]) -> Any:
     return np.array(codes, np.uint8)
 
 
-def pack(correction: Correction) -> Field:
+def pack(layers: Sequence[Layer], tables: Sequence[ArrayLike], stride: float) -> Field:
+    """`tables` are the layers' weights."""
     grids, weights, first, start = [], [], 0, 0
-    for layer in correction.layers:
+    for layer, table in zip(layers, tables, strict=True):
         place, count = layout.PLACES.get(layer.over, 0), len(layer.terms)
         knots = np.array(layer.knots) + _MARGIN
         dense = np.zeros((*knots.max(axis=0) + _MARGIN + 1, count))
-        dense[tuple(knots.T)] = layer.weights
+        dense[tuple(knots.T)] = table
         corner = np.subtract(layer.origin, _MARGIN * layer.spacing)
         grids.append((*corner, layer.spacing, place, *dense.shape[:2], first, count, start))
         weights.append(dense.ravel() if place else dense.sum(axis=(0, 1)))
         first, start = first + count, start + len(weights[-1])
-    terms = np.concatenate([term_codes(layer.terms) for layer in correction.layers])
-    return Field(np.array(grids, layout.GRID), terms, np.concatenate(weights), correction.stride)
+    terms = np.concatenate([term_codes(layer.terms) for layer in layers])
+    return Field(np.array(grids, layout.GRID), terms, np.concatenate(weights), stride)
 
 
 def shares(layer: Layer, places: Array) -> Array:

@@ -1,4 +1,4 @@
-"""The correction as a linear model: where its knots lie, and how its weights move the ends."""
+"""The correction as a linear model: its weights, and how they move the ends."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -7,18 +7,17 @@ import numpy as np
 
 from ungrasp.kernels.fit.layout import HEADING, PLACES, SEEN, Field
 from ungrasp.kernels.layout import Batch
+from ungrasp.pushing.calibration.knots import knots_over
 from ungrasp.pushing.calibration.pushes import Block
 from ungrasp.pushing.calibration.terms import GROUPS
 from ungrasp.pushing.engine import NO_TRACE, Engine
 from ungrasp.pushing.fitted import FittedEngine, corrected_engine, pack, shares, term_codes
 from ungrasp.world.arrays import Array, Indices
-from ungrasp.world.correction import MOST_KNOTS, Correction, Layer
+from ungrasp.world.correction import Correction, Layer
 from ungrasp.world.poses import rotate, to_table
 
 STRIDE = 0.45
-_SPACINGS = {"table": 1.2, "rim": 0.9}
-"""These and the stride are in units of c. Knots spread out until there are few enough."""
-_KNOTS = {"table": 36, "rim": 36}
+"""In units of c."""
 _STEPS = np.array([0.06, 0.06, 0.12, 0.25, 0.004, 0.004, 0.004])
 """For differences: in the four channels, then in the pose; lengths are in units of c."""
 
@@ -41,53 +40,52 @@ class Basis:
     """
 
     def __init__(self, plain: Engine, blocks: list[Block], length: float) -> None:
-        self.length, self.stride = length, STRIDE * length
-        empty = Layer(over="nothing", terms=("along",), weights=((0.0,),))
-        probe = corrected_engine(
-            plain, pack(Correction(stride=self.stride, layers=(empty,))), np.zeros(4)
-        )
-        visits = [
-            (leg.seen, block.weights[leg.rows]) for block in blocks for leg in _legs(probe, block)
-        ]
-        visits = visits or [(np.zeros((1, SEEN)), np.ones(1))]  # a fit may find that all missed
-        seen, weights = (np.concatenate(each) for each in zip(*visits, strict=True))
-        self.layers: list[Layer] = []
+        self._stride = STRIDE * length
+        seen, weights = _visits(plain, blocks, self._stride)
+        self._layers: list[Layer] = []
         self._parts: list[_Part] = []
-        groups: list[int] = []
-        for over, kinds in (("nothing", ()), ("table", ("region",)), ("rim", ())):
-            own = {i: each for i, each in enumerate(GROUPS.values()) if each.over in (over, *kinds)}
-            terms = tuple(sorted({t for each in own.values() for p in each.patterns for t in p}))
-            grid = _grid(over, seen, weights, length) if over in PLACES else {"knots": ((0, 0),)}
-            blank = np.zeros((len(grid["knots"]), len(terms))).tolist()
-            self.layers.append(Layer(over=over, terms=terms, weights=blank, **grid))  # type: ignore[arg-type]
-            for kind in (over, *kinds):
-                found = [
-                    (i, p) for i, each in own.items() if each.over == kind for p in each.patterns
-                ]
-                ties = np.array(
-                    [[pattern.get(term, 0.0) for term in terms] for _, pattern in found]
-                )
-                everywhere, first = kind not in PLACES, len(groups)
-                groups += [index for index, _ in found] * (1 if everywhere else len(blank))
-                self._parts.append(
-                    _Part(len(self.layers) - 1, everywhere, ties, slice(first, len(groups)))
-                )
-        self.groups = np.array(groups)
-        self._codes = [term_codes(layer.terms) for layer in self.layers]
+        self.groups = np.empty(0, int)
+        self._add("nothing", {"knots": [(0, 0)]})
+        self._add(
+            "table",
+            knots_over(seen[:, PLACES["table"] :][:, :2], weights, "table", length),
+            "region",
+        )
+        self._add("rim", knots_over(seen[:, PLACES["rim"] :], weights, "rim", length))
+        self._codes = [term_codes(layer.terms) for layer in self._layers]
 
-    def correction(self, weights: Array, shift: Array | None = None) -> Correction:
-        tables = [np.zeros((len(layer.knots), len(layer.terms))) for layer in self.layers]
+    def _add(self, over: Any, grid: dict[str, Any], *also: str) -> None:
+        """A layer, with the groups that are `over` it and those that are `also` to go in it."""
+        found = {
+            kind: [
+                (i, p) for i, g in enumerate(GROUPS.values()) if g.over == kind for p in g.patterns
+            ]
+            for kind in (over, *also)
+        }
+        terms = sorted({term for each in found.values() for _, pattern in each for term in pattern})
+        for kind, patterns in found.items():
+            ties = np.array([[pattern.get(term, 0.0) for term in terms] for _, pattern in patterns])
+            everywhere, first = kind not in PLACES, len(self.groups)
+            groups = [index for index, _ in patterns] * (1 if everywhere else len(grid["knots"]))
+            self.groups = np.append(self.groups, groups)
+            columns = slice(first, len(self.groups))
+            self._parts.append(_Part(len(self._layers), everywhere, ties, columns))
+        blank = ((0.0,) * len(terms),) * len(grid["knots"])
+        self._layers.append(Layer(over=over, terms=tuple(terms), weights=blank, **grid))
+
+    def _tables(self, weights: Array) -> list[Array]:
+        tables = [np.zeros((len(layer.knots), len(layer.terms))) for layer in self._layers]
         for part in self._parts:
             tables[part.layer] += weights[part.columns].reshape(-1, len(part.ties)) @ part.ties
-        layers = [
-            a.replace(weights=b.round(5).tolist()) for a, b in zip(self.layers, tables, strict=True)
-        ]
-        return Correction(stride=self.stride, layers=tuple(layers)).replace(
-            **{} if shift is None else {"shift": shift.tolist()}
-        )
+        return tables
+
+    def correction(self, weights: Array, shift: Array) -> Correction:
+        pairs = zip(self._layers, self._tables(weights), strict=True)
+        layers = tuple(layer.replace(weights=table.round(5).tolist()) for layer, table in pairs)
+        return Correction(stride=self._stride, shift=shift.tolist(), layers=layers)
 
     def field(self, weights: Array) -> Field:
-        return pack(self.correction(weights))
+        return pack(self._layers, self._tables(weights), self._stride)
 
     def slopes(self, engine: FittedEngine, block: Block) -> Array:
         """(n, 3, F) how each end moves with each weight, by the chain rule from the last leg."""
@@ -97,7 +95,7 @@ class Basis:
             local = chain[leg.rows] @ _leg_slopes(engine.physical, block, leg)
             chain[leg.rows], pieces = local[..., 4:], []
             for part in self._parts:
-                layer, codes = self.layers[part.layer], self._codes[part.layer]
+                layer, codes = self._layers[part.layer], self._codes[part.layer]
                 terms = local[..., codes[:, 0]] * leg.seen[:, codes[:, 1:]].prod(axis=-1)[:, None]
                 piece = terms @ part.ties.T
                 if place := PLACES.get(layer.over):
@@ -116,6 +114,16 @@ class _Leg(NamedTuple):
     paths: Array
     models: Array
     c: float
+
+
+def _visits(plain: Engine, blocks: list[Block], stride: float) -> tuple[Array, Array]:
+    """What is seen (n, SEEN) in each leg of the uncorrected pushes, and their weights (n,)."""
+    nothing = Layer(over="nothing", terms=("along",), weights=((0.0,),))
+    probe = corrected_engine(plain, pack([nothing], [nothing.weights], stride), np.zeros(4))
+    visits = [(leg.seen, each.weights[leg.rows]) for each in blocks for leg in _legs(probe, each)]
+    visits = visits or [(np.zeros((1, SEEN)), np.ones(1))]  # a fit may find that all missed
+    seen, weights = (np.concatenate(each) for each in zip(*visits, strict=True))
+    return seen, weights
 
 
 def _legs(engine: FittedEngine, block: Block) -> Iterator[_Leg]:
@@ -144,30 +152,3 @@ def _leg_slopes(plain: Engine, block: Block, leg: _Leg) -> Array:
     ends = plain.run(poses.reshape(-1, 3), paths, models=models.reshape(-1, 4), workers=1)[0]
     low, high = ends.reshape(2, len(steps), -1, 3)
     return np.asarray(np.moveaxis(block.change(low, high), 0, -1) / (2 * steps))
-
-
-def _grid(over: str, seen: Array, weights: Array, length: float) -> dict[str, Any]:
-    """The finest knots, and few enough, that cover nearly all of the places that were seen."""
-    places, spacing = seen[:, PLACES[over] :][:, :2], _SPACINGS[over] * length
-    middle, half = np.median(places, axis=0), MOST_KNOTS // 2
-    around = np.mgrid[-1:2, -1:2].reshape(2, -1).T
-    while True:
-        steps = (places - middle) / spacing
-        knots = np.rint(steps)[:, None] + around
-        mass = weights[:, None] * np.exp(-2 * ((knots - steps[:, None]) ** 2).sum(axis=-1))
-        inside = (np.abs(knots) < half).all(axis=-1)
-        codes = ((knots[inside] + half) @ (MOST_KNOTS, 1)).astype(int)
-        totals = np.bincount(codes, mass[inside], MOST_KNOTS**2)
-        best = np.argsort(-totals, kind="stable")[: _KNOTS[over]]
-        if totals[best].sum() >= 0.98 * mass.sum():
-            break
-        spacing *= 1.15
-    kept = np.column_stack(
-        np.divmod(np.sort(best[totals[best] >= min(0.2, totals.max())]), MOST_KNOTS)
-    )
-    origin = middle + (kept.min(axis=0) - half) * spacing
-    return {
-        "origin": origin.tolist(),
-        "spacing": spacing,
-        "knots": (kept - kept.min(axis=0)).tolist(),
-    }

@@ -70,7 +70,8 @@ class Family:
                 size, radius = step[RADIUS], self.mean[RADIUS]
                 middle = radius + np.rint((vector[RADIUS] - radius) / (4 * size)) * 4 * size
                 low[RADIUS], high[RADIUS] = max(middle - size, 1e-4), max(middle, 1e-4) + size
-            ends = (ends_of(self.engine(each, field), block) for each in (low, high))
+            own = field if index < RADIUS else None  # a correction hardly changes the others
+            ends = (ends_of(self.engine(each, own), block) for each in (low, high))
             slopes.append(block.change(*ends) / (high - low)[index])
         return np.stack(slopes, axis=-1)
 

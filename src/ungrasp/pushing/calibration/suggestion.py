@@ -71,7 +71,11 @@ class Syllabus:
         own = np.array([group.over in ("nothing", "rim") for group in GROUPS.values()])
         kept = np.append(np.ones(COUNT, bool), own[basis.groups])
         self._design = state.whitened(linear, linear.weights)[1][:, kept].reshape(len(block), 3, -1)
-        self._worth = np.einsum("nij,nik->jk", self._design, self._design, optimize=True)
+        # A mean error falls with each variance, over the error itself.
+        slopes = (linear.slopes * state.prior[1] * [[1], [1], [family.length]])[..., kept]
+        sizes = np.linalg.norm(slopes, axis=(1, 2), keepdims=True)
+        slopes /= np.sqrt(np.maximum(sizes, sizes**2 / np.median(sizes)) + 1e-9)
+        self._worth = np.einsum("nij,nik->jk", slopes, slopes, optimize=True)
         self._unknown = np.eye(kept.sum())
         if fit:
             self._unknown[:COUNT, :COUNT] = fit.covariance / np.outer(family.spread, family.spread)
@@ -79,7 +83,7 @@ class Syllabus:
         self._open = np.linalg.norm(moves, axis=1) > 0.1 * family.length
 
     def gains(self) -> Array:
-        """(C,) how much that push would shrink all predictions' variances, over their noise's."""
+        """(C,) how much that push would shrink the mean error of predicting them all."""
         reach = self._design @ self._unknown
         surprise = np.eye(3) + reach @ self._design.mT
         gains = np.linalg.solve(surprise, reach @ self._worth @ reach.mT)
