@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -106,3 +107,15 @@ def test_a_mistake_is_named(command, arguments, words):
     status, _, err = command("calibrate", "scene.toml", *arguments)
     assert status == 2
     assert words in err
+
+
+def test_the_guide(write):
+    def blocks(page, language):
+        text = (Path(__file__).parents[2] / page).read_text("utf-8")
+        return re.findall(rf"```{language}\n(.*?)```", text, re.S)
+
+    write(blocks("README.md", "toml")[0], "box.toml")
+    exec("".join(blocks("docs/calibrating.md", "python")), names := {})
+    end = ungrasp.predict(names["fitted"], (0, 0, 0), names["push"])
+    assert (names["low"] < end).all()
+    assert (end < names["high"]).all()

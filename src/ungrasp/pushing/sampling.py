@@ -63,7 +63,7 @@ def sample(
     ends = np.empty((len(starts), count, *starts.shape[1:]))
     size = _BLOCK_POINTS // (count * lines.shape[1]) + 1
     for block in (slice(first, first + size) for first in range(0, len(starts), size)):
-        drawn = _draw(scene, ready, starts[block], lines[block], count, random, workers)
+        drawn = _draw(scene, ready, starts[block], lines[block], count, random, (height, workers))
         ends[block] = drawn.reshape(ends[block].shape)
     return ends.reshape(shape + ends.shape[1:])
 
@@ -75,7 +75,7 @@ def _draw(
     paths: Array,
     count: int,
     random: np.random.Generator,
-    workers: int | None,
+    options: tuple[float | None, int | None],
 ) -> Array:
     """(N * count, M, 3)."""
     total, scatters = len(poses) * count, [_scatter(scene, part) for part in scene.objects]
@@ -90,7 +90,8 @@ def _draw(
     slips = (scales * [each.contact for each in scatters]).mean(axis=1)
     paths += slips[:, None, None] * random.standard_normal((total, 1, 2))
     own = models[:, 0] if len(ready) == 1 else models
-    ends = push_rows(scene, ready, Rows(poses, paths, (total,)), workers, own)[0]
+    height, workers = options
+    ends = push_rows(scene, ready, Rows(poses, paths, (total,)), workers, own, height=height)[0]
     starts, ends = poses.reshape(total, -1, 3), ends.reshape(total, -1, 3)
 
     centres, lengths = np.split(np.concatenate([each.model[:, :3] for each in ready]), [2], axis=1)

@@ -23,8 +23,10 @@ def plot_calibration(result: Calibration) -> Figure:
     """The errors before and after, the pushes round the part, and the table's effect."""
     picture = figure(11.4, 9.2)
     (position, angle), (part, table) = picture.subplots(2, 2, height_ratios=(2, 3))
-    _draw_errors(position, result.errors[..., 0] * MM, "Position error", "mm")
-    _draw_errors(angle, np.degrees(result.errors[..., 1]), "Angle error", "°")
+    units = MM, 180 / np.pi
+    errors, means = result.errors * units, np.multiply([pair for _, pair in result.means], units)
+    _draw_errors(position, errors[..., 0], means[:, 0], "Position error", "mm")
+    _draw_errors(angle, errors[..., 1], means[:, 1], "Angle error", "°")
     _draw_part(part, result)
     _draw_table(table, result)
     title = f"The fit of {result.fit.object:.40}, from {result.fit.pushes:,} pushes"
@@ -50,12 +52,15 @@ def plot_suggestions(part: Object, paths: Array) -> Figure:
     return picture
 
 
-def _draw_errors(axes: Axes, errors: Array, title: str, unit: str) -> None:
+def _draw_errors(axes: Axes, errors: Array, means: Array, title: str, unit: str) -> None:
     percents, gap = np.linspace(0, 100, 401), "" if unit == "°" else " "
-    for each, (name, colour) in zip(errors, _STAGES, strict=True):
-        label = f"{name}: mean {each.mean():.2f}{gap}{unit}"
+    for each, mean, (name, colour) in zip(errors, means, _STAGES, strict=True):
+        label = f"{name}: mean {mean:.2f}{gap}{unit}"
         axes.plot(np.percentile(each, percents), percents, color=colour, linewidth=2, label=label)
-    axes.set(xlim=(0, max(1.1 * np.percentile(errors, 97, axis=1).max(), 0.1)), ylim=(0, 100))
+    axes.set(
+        xlim=(0, max(min(1.1 * np.percentile(errors, 97, axis=1).max(), 8 * means.max()), 0.1)),
+        ylim=(0, 100),
+    )
     axes.grid(axis="y", color=PALE)
     axes.legend(loc="lower right", frameon=False, labelcolor=INK)
     style(axes, f"{title}, on pushes left out", f"error ({unit})", "pushes with less error (%)")

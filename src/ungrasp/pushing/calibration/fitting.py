@@ -45,6 +45,7 @@ class Calibration:
     selection: Selection
     ends: Array
     errors: Array
+    means: Errors
     surprises: Array
 
 
@@ -88,10 +89,11 @@ def fit_object(
     unknown, usual = covariance[:4, :4], usual_noise(scene.camera.noise, 2.0)
     scales, surprises = summary.scatter_of(full, unknown, weights, usual)
     sizes = [np.linalg.norm(each.errors * (1, 1, family.length), axis=1) for each in (plain, full)]
-    elsewhere = np.clip((weights @ sizes[0] + 1e-6) / (weights @ sizes[1] + 1e-6), 1, 10)
+    sums = sizes @ (weights * (surprises <= summary.WILD)) + 1e-6
+    elsewhere = np.clip(sums[0] / sums[1], 1, 10)
     predictions = (before[rows], plain.ends, full.ends)
     errors = np.stack([_errors(whole, each) for each in predictions])[:, order]
-    means = dict(zip(Errors.model_fields, errors.mean(axis=1).tolist(), strict=True))
+    means = _means(selection, errors)
     assert full.state.basis
     fit = Fit(
         object=part.name,
@@ -101,7 +103,7 @@ def fit_object(
         undetermined=np.compress(
             np.diag(covariance) > (_UNMOVED * family.spread) ** 2, PARAMETERS
         ).tolist(),
-        errors=Errors(**means) if weights.sum() > 2.5 else None,
+        errors=means if weights.sum() > 2.5 else None,
         distrusted=tuple(
             f"{Path(files[row]).name}, row {log.lines[row]}"
             for row in np.flatnonzero(surprises[order] > summary.WILD)
@@ -115,7 +117,7 @@ def fit_object(
         covariance=covariance.tolist(),
         correction=full.state.basis.correction(full.state.vector[COUNT:], shift),
     )
-    return Calibration(fit, selection, full.ends[order], errors, surprises[order])
+    return Calibration(fit, selection, full.ends[order], errors, means, surprises[order])
 
 
 def _regress(
@@ -147,6 +149,14 @@ def _errors(block: Block, predicted: Array) -> Array:
     measured = to_table(predicted, block.centre) + errors[:, :2]
     measured -= rotate(block.centre, predicted[:, 2] + errors[:, 2])
     return np.column_stack([np.hypot(*(measured - predicted[:, :2]).T), np.abs(errors[:, 2])])
+
+
+def _means(selection: Selection, errors: Array) -> Errors:
+    """A wild reading must not swamp them, so none counts for more than a push could be out by."""
+    strokes = np.ptp(selection.log.tips, axis=1).sum(axis=1)
+    most = 2 * selection.part.footprint.radius_about((0, 0)) + strokes
+    means = np.minimum(errors, np.column_stack([most, np.full_like(most, np.pi)])).mean(axis=1)
+    return Errors(**dict(zip(Errors.model_fields, means.tolist(), strict=True)))
 
 
 def _check_explained(

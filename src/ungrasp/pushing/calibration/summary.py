@@ -39,7 +39,7 @@ def scatter_of(
     reach = np.quantile(reaches, _COVERED, weights=shares, method="inverted_cdf")
     needed, count = reach / special.stdtrit(FREEDOM, 0.95), weights.sum()
     # A scale from few pushes is itself in doubt, and they show few of the ways to go astray.
-    doubt = 1 + 5 / (count + 4)
+    doubt = 1 + 8 / (count + 6)
     return scales * doubt * (count * needed + _FEW * 1.1) / (count + _FEW), np.sqrt(squares)
 
 
