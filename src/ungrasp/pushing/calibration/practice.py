@@ -134,7 +134,8 @@ class _Lesson:
     def __init__(
         self, course: Course, session: Session, poses: Mapping[str, Array], home: Array
     ) -> None:
-        (part, self._engine, stroke), scene = course.handling, course.scene
+        part, scene, stroke = course.part, course.scene, course.handling.stroke
+        self._engine = course.handling.engine
         trackers, others = (
             session.sensor.trackers,
             {k: v for k, v in poses.items() if k != part.name},
@@ -195,9 +196,9 @@ class _Lesson:
                 return None
             push = np.vstack([push, retreats[0][1]])
         if self._scene.pusher.can_lift or now.tip is None:
-            return Proposal(push, True, end)
+            return Proposal(push, True, end, push)
         way = self.travel.way(now.pose, now.tip, push[0], np.inf)
-        return None if way is None else Proposal(np.vstack([way, push[1:]]), False, end)
+        return None if way is None else Proposal(np.vstack([way, push[1:]]), False, end, push)
 
     def _has_room(self, start: Array, poses: Array, spare: float) -> bool:
         """Whether all of `poses` keep `spare` from every hazard, or else no less than `start`."""

@@ -10,7 +10,7 @@ from ungrasp.pushing.variation import FREEDOM
 from ungrasp.world.arrays import Array
 from ungrasp.world.fit import Load
 
-_COVERED = 0.91
+_COVERED = 0.905
 """Of unseen pushes, by a 90% interval. A later day, or another speed, differs a little more."""
 _FEW = 10
 """So many pushes count as much as the belief that errors are those of a Student's t."""
