@@ -80,6 +80,7 @@ def test_units(write, spelt):
         ('forces = ["80 N", 0]', "", 2, "times and forces"),
         ("-0.6, 0.1, 0.3", "0.6, 0.1, 0.3", 2, "[limits] workspace"),
         ("[target]", '[hand]\npath = "none.csv"\n[target]', 2, "none.csv"),
+        ('"50 ms"]', "50]", 2, "Is that in ms"),
         ("[body]", "[body", 2, "not valid TOML"),
         ("x = 0.9", "x = 4", 3, "as far as x = "),
     ],

@@ -20,6 +20,7 @@ from ungrasp.throwing import (
     Status,
     fly,
     hinge,
+    load_hand,
     release,
 )
 
@@ -178,6 +179,17 @@ def test_a_noisy_path_can_be_smoothed(body, grip):
         truth, abs=0.02
     )
     assert abs(release(body, grip, HandPath(hand.times, noisy)).state[5] - truth) > 0.02
+
+
+def test_a_file_of_rounded_poses_gives_the_clean_result(body, grip, write):
+    hand = Swing(spin_rate=-30.0).path(np.arange(-0.1, 0.2, 0.001))
+    rows = np.column_stack([hand.times, hand.poses]) * (1000, 1000, 1000, 180 / np.pi)
+    text = "".join("{:.0f},{:.2f},{:.2f},{:.2f}\n".format(*row) for row in rows)
+    file = write("Time (ms),X (mm),Z (mm),Angle (deg)\n" + text, "hand.csv")
+    truth = release(body, grip, hand).state
+    assert release(body, grip, load_hand(file)).state == pytest.approx(truth, abs=0.005)
+    assert release(body, grip, load_hand(file, smooth=0)).state != pytest.approx(truth, abs=0.02)
+    assert np.array_equal(HandPath.smoothed(hand.times, hand.poses).poses, hand.poses)
 
 
 def test_rows_depend_on_neither_their_batch_nor_threads():

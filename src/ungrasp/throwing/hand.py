@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ungrasp.laws.pinch import felt_gravity
-from ungrasp.throwing.checks import increasing, within
+from ungrasp.throwing.checks import increasing, number, within
+from ungrasp.throwing.smoothing import smooth
 from ungrasp.world import limits
 from ungrasp.world.arrays import Array, finite, frozen
 from ungrasp.world.errors import InvalidInput
@@ -63,17 +64,16 @@ class HandPath:
         return HandPath, (self.times, self.poses)
 
     @classmethod
-    def smoothed(cls, times: ArrayLike, poses: ArrayLike, *, span: float = 0.03) -> "HandPath":
-        """The least-squares path through noisy poses, with a knot every `span` seconds."""
-        from scipy.interpolate import make_lsq_spline
+    def smoothed(
+        cls, times: ArrayLike, poses: ArrayLike, *, span: float | None = None
+    ) -> "HandPath":
+        """The least-squares path through measured or rounded poses. Clean ones stay as they are.
 
-        raw, span = cls(times, poses), float(within("span", span, 1e-4, 10.0, "s", single=True))
-        every = max(2, round(span / float(np.median(np.diff(raw.elapsed)))))
-        if len(raw.times) <= 6:
-            return raw
-        inner = raw.elapsed[every + 2 : -every - 2 : every]
-        knots = np.concatenate([np.zeros(6), inner, np.full(6, raw.elapsed[-1])])
-        return cls(raw.times, make_lsq_spline(raw.elapsed, raw.poses, knots, k=5)(raw.elapsed))
+        `span` is the time between its knots. By default the noise decides.
+        """
+        raw = cls(times, poses)
+        span = None if span is None else number("span", span, 1e-4, 10.0, "s")
+        return cls(raw.times, smooth(raw.elapsed, raw.poses, span))
 
     def at(self, times: ArrayLike, derivative: int = 0) -> Array:
         """The pose (..., 3) at `times`, or its derivative: 1 for velocity, 2 for acceleration."""

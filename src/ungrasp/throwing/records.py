@@ -101,12 +101,14 @@ def read_hand(path: _Path, smooth: float | None = None) -> tuple[HandPath, float
             _in_order(table),
             np.column_stack([table.numbers("x", "z"), _radians(table, 13)]),
         )
-        hand = HandPath.smoothed(times, poses, span=smooth) if smooth else HandPath(times, poses)
+        hand = (
+            HandPath(times, poses) if smooth == 0 else HandPath.smoothed(times, poses, span=smooth)
+        )
         return hand, float(np.fmin.reduce(table.numbers("open_at")[:, 0]))
 
 
 def load_hand(path: _Path, *, smooth: float | None = None) -> HandPath:
-    """Read `time`, `x`, `z` and `angle`. `smooth` is the span of `HandPath.smoothed`."""
+    """Read `time`, `x`, `z` and `angle`. `smooth` is `HandPath.smoothed`'s span; 0 for none."""
     return read_hand(path, smooth)[0]
 
 

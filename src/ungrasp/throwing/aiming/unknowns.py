@@ -56,6 +56,10 @@ class Unknowns:
         self.loads = np.column_stack([body.com, body.inertia / body.mass, lever, strength**-2])
         self.fades = float(grip.times[np.argmax(grip.forces < 0.95 * grip.forces[0]) - 1])
         self.gone = float(grip.times[0] + grip.fade[0][-1])
+        if self.gone - self.fades > 5.0:
+            raise InvalidInput(
+                f"the grip takes {self.gone - self.fades:g} s to fade. Is that in ms?"
+            )
         self.com = body.com.mean(axis=0)
         self.scatter = (body.com - self.com).T @ (body.com - self.com) / count
         self.gyration = float(self.loads[:, 2].mean())
