@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from ungrasp.world.arrays import Array
+from ungrasp.world.grasp import Grasp
+from ungrasp.world.scene import Scene
 from ungrasp.world.stroke import Stroke
 
 
@@ -21,6 +23,8 @@ class Step:
         after: As measured; None if the task ended without a good reading.
         object: Its name.
         note: Anything odd that it did, with the likely cause.
+        poses: Where a stroke may move several objects: all that were seen before it, by name.
+        scene: Where a topple may change an outline: the scene that those poses are in.
     """
 
     stroke: Stroke
@@ -29,9 +33,11 @@ class Step:
     after: Array | None
     object: str
     note: str = ""
+    poses: Mapping[str, Array] = field(default_factory=dict, repr=False)
+    scene: Scene | None = field(default=None, repr=False)
 
     def as_dict(self) -> dict[str, Any]:
-        return vars(self) | {
+        return _plain(self) | {
             "stroke": self.stroke.as_dict(),
             "before": self.before.tolist(),
             "predicted": self.predicted.tolist(),
@@ -84,6 +90,8 @@ class Outcome:
         history: Every stroke that the robot was given.
         poses: The last good measurement of every object, by name.
         learned: By name, for the next call's `learned`.
+        grasp: The one that `make_graspable` confirmed.
+        scene: If a part was toppled, the scene with its outline and its support as it now lies.
     """
 
     reached: bool
@@ -94,14 +102,22 @@ class Outcome:
     history: tuple[Step, ...] = field(repr=False)
     poses: Mapping[str, Array] = field(default_factory=dict, repr=False)
     learned: Mapping[str, Learned] = field(default_factory=dict, repr=False)
+    grasp: Grasp | None = None
+    scene: Scene | None = field(default=None, repr=False)
 
     def __bool__(self) -> bool:
         return self.reached
 
     def as_dict(self) -> dict[str, Any]:
-        return vars(self) | {
+        return _plain(self) | {
             "pose": self.pose.tolist(),
             "history": [step.as_dict() for step in self.history],
-            "poses": {name: pose.tolist() for name, pose in self.poses.items()},
             "learned": {name: each.as_dict() for name, each in self.learned.items()},
+            "grasp": self.grasp and self.grasp.as_dict(),
         }
+
+
+def _plain(record: Step | Outcome) -> dict[str, Any]:
+    """Its fields, less the scene, and with lists for its poses."""
+    fields = {key: value for key, value in vars(record).items() if key != "scene"}
+    return fields | {"poses": {name: pose.tolist() for name, pose in record.poses.items()}}
