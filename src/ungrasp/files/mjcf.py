@@ -12,6 +12,7 @@ from ungrasp.files.convex import convex_pieces
 from ungrasp.files.tool_geoms import tool_geoms
 from ungrasp.laws import GRAVITY
 from ungrasp.world.arrays import Array
+from ungrasp.world.cell import Pusher
 from ungrasp.world.objects import Object
 from ungrasp.world.poses import cross
 from ungrasp.world.scene import Scene
@@ -22,6 +23,8 @@ _SLABS = 12
 _FOOT = 0.002
 _DETAIL = 2e-5
 """Metres. Finer detail would only multiply the convex pieces."""
+_PLUNGER = 0.02
+"""Kilograms, and metres of travel, of the slide that lets a pad bear down with a set force."""
 
 # Where two geoms meet, MuJoCo takes the friction of the one with the higher priority.
 _PUSHER, _SIDE, _OBSTACLE, _TABLE, _SUPPORT = range(5)
@@ -32,9 +35,10 @@ def to_mjcf(scene: Scene) -> str:
 
     Each object is a free body of its own name, at its `pose`. The pusher starts above the scene,
     on three slide joints that give its centre's x, y and z, and takes their velocities as
-    controls. Any tool but the round tip has a hinge too, and a cup has an adhesion actuator. A
-    friction range is taken at its middle. Without `feet`, a body in MuJoCo rests on the corners
-    of its base, which is not the even pressure that `predict` assumes.
+    controls. Any tool but the round tip has a hinge too. A pad or a cup is on a light slide, with
+    the motor "press", and a cup has the adhesion actuator "suction". A friction range is taken at
+    its middle. Without `feet`, a body in MuJoCo rests on the corners of its base, which is not
+    the even pressure that `predict` assumes.
     """
     root = Element("mujoco", model="ungrasp")
     # With MuJoCo's default pyramidal cone, a part slides under loads well inside its limit.
@@ -139,8 +143,6 @@ def _add_pusher(root: Element, world: Element, scene: Scene) -> None:
     top = max([part.top for part in scene.objects] + [each.height for each in scene.obstacles])
     start = (0.0, 0.0, top + pusher.radius + 0.02)
     body, drives = _add(world, "body", pos=start, gravcomp=1), _add(root, "actuator")
-    if pusher.tool.kind == "suction":
-        body.set("name", "pusher ")  # with a space, so that no object is likely to share it
     # As stiff as an industrial arm: heavy, under a strong velocity servo. Armature would not do,
     # since MuJoCo softens this body's contacts by its own mass.
     _add(body, "inertial", pos=(0, 0, 0), mass=1000, diaginertia=(100, 100, 100))
@@ -151,18 +153,23 @@ def _add_pusher(root: Element, world: Element, scene: Scene) -> None:
         _add(body, "joint", name="pusher_yaw", type="hinge", axis=(0, 0, 1))
         _add(drives, "velocity", name="pusher_yaw", joint="pusher_yaw", kv=1e5)
     look = {"friction": pusher.friction.middle, "priority": _PUSHER, "rgba": (0.85, 0.45, 0.05, 1)}
+    holder = _add_plunger(body, drives, pusher) if pusher.tool.holds else body
     for geom in tool_geoms(pusher):
-        _add(body, "geom", **look | geom)
-    if pusher.tool.kind == "suction":
-        _add(
-            drives,
-            "adhesion",
-            name="suction",
-            body="pusher ",
-            gain=1,
-            ctrlrange=(0, pusher.max_suction),
-        )
+        _add(holder, "geom", **look | geom)
     ends = [height for height, _ in pusher.body[1:]] + [None]
     for (height, radius), end in zip(pusher.body, ends, strict=False):
         span = (0, 0, height, 0, 0, height + 0.1 if end is None else end)
         _add(body, "geom", type="cylinder", size=radius, fromto=span, **look)
+
+
+def _add_plunger(body: Element, drives: Element, pusher: Pusher) -> Element:
+    name = "pusher "  # with a space, so that no object is likely to share it
+    plunger = _add(body, "body", name=name, gravcomp=1)
+    _add(plunger, "inertial", pos=(0, 0, 0), mass=_PLUNGER, diaginertia=(1e-5, 1e-5, 1e-5))
+    stop = {"range": (0, _PLUNGER), "solreflimit": (0.004, 1), "solimplimit": (0.99, 0.99, 0.001)}
+    _add(plunger, "joint", name="press", type="slide", axis=(0, 0, 1), damping=2, **stop)
+    _add(drives, "motor", name="press", joint="press", gear=-1)
+    if pusher.tool.kind == "suction":
+        most = (0, pusher.max_suction)
+        _add(drives, "adhesion", name="suction", body=name, gain=1, ctrlrange=most)
+    return plunger

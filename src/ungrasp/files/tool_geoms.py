@@ -11,6 +11,8 @@ from ungrasp.world.poses import heading
 Geom: TypeAlias = dict[str, object]
 
 _PAD_HEIGHT, _STUDS = 0.01, 6
+_LIP = 0.001
+"""Metres over which a cup keeps its seal."""
 _OVERRULING = 5
 """A priority above every object's, so that the geom's own friction counts."""
 
@@ -44,6 +46,8 @@ def _pad(pusher: Pusher) -> list[Geom]:
     """A disc on a ring of studs, which resist a twist as the whole disc's even pressure would."""
     radius, stud = pusher.radius, min(pusher.radius / 4, 0.002)
     grip = {"friction": pusher.tool.friction.middle, "priority": _OVERRULING}
+    if pusher.tool.kind == "suction":
+        grip["gap"] = _LIP
     places = patch_length(radius) * heading(np.arange(_STUDS) * 2 * np.pi / _STUDS)
     disc: Geom = {"type": "cylinder", "size": radius, "fromto": (0, 0, stud, 0, 0, _PAD_HEIGHT)}
     return [disc, *({"type": "sphere", "size": stud, "pos": (*at, stud)} | grip for at in places)]

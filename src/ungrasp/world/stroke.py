@@ -8,6 +8,9 @@ import numpy as np
 from ungrasp.world.arrays import Array, finite, frozen
 from ungrasp.world.errors import BadValue, InvalidInput
 
+TURNING = 0.05
+"""Metres. A tool turns no faster than takes a point this far out at the stroke's speed."""
+
 
 def facing(paths: Array) -> Array:
     """A tool's default angles (..., K) on paths (..., K, 2): the way that it first moves."""
@@ -78,9 +81,17 @@ class Stroke:
         """(K,) `angles`; if there are none, the way that the path first moves."""
         return facing(self.path) if self.angles is None else self.angles
 
+    @property
+    def legs(self) -> Array:
+        """(K - 1,) Seconds from each point to the next: at `speed`, or slower for a sharp turn."""
+        ways = np.linalg.norm(np.diff(self.path, axis=0), axis=1)
+        turns = 0.0 if self.angles is None else np.abs(np.diff(self.angles))
+        return np.asarray(np.maximum(ways, TURNING * turns) / self.speed)
+
     def duration(self, lift_time: float, stop_time: float) -> float:
         """Seconds of robot time, with the lift before it and the look after it."""
-        return self.length / self.speed + self.lift * lift_time + stop_time
+        moving = self.length / self.speed if self.angles is None else float(self.legs.sum())
+        return moving + self.lift * lift_time + stop_time
 
     def as_dict(self) -> dict[str, Any]:
         angles = None if self.angles is None else self.angles.tolist()
