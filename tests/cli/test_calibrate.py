@@ -57,6 +57,11 @@ def test_no_file_is_replaced_unasked(command, write):
     assert "--overwrite" in err
 
 
+def test_the_pushes_that_were_read_can_be_saved_with_their_object(command):
+    assert command("calibrate", "scene.toml", "pushes.csv", "--log", "copy.csv").status == 0
+    assert ungrasp.load_log("copy.csv").objects.tolist() == ["../=box"] * 25
+
+
 def test_suggestions(command):
     pushes = json.loads(command("calibrate", "scene.toml", "--suggest", 4, "--json").out)[
         "suggested"

@@ -20,6 +20,7 @@ from ungrasp.pushing.calibration import fitting, suggestion
 from ungrasp.pushing.calibration.practice import Course
 from ungrasp.pushing.calibration.selection import select
 from ungrasp.pushing.control.admission import handling
+from ungrasp.pushing.replay import replay
 from ungrasp.robots.naming import make_robot
 from ungrasp.views import calibration, canvas
 from ungrasp.world.errors import BadValue, InvalidInput
@@ -74,7 +75,8 @@ class Run:
             for each in bar.track(files, description="Reading"):
                 self.logs.append(load_log(each, object_topic=part, tip_topic=tip))
         if save and self.targets.log:
-            write_log(self.targets.log, Log.join(self.logs))
+            named = [replay(self.scene, each, object=self.name).log for each in self.logs]
+            write_log(self.targets.log, Log.join(named))  # a file's name may have said the object
             self.report.saved.append(self.targets.log)
 
     def practise(self, robot: str, count: int, seed: int) -> None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from ungrasp.pushing.calibration.basis import Basis
 from ungrasp.pushing.calibration.noise import usual_noise
@@ -12,6 +13,7 @@ from ungrasp.pushing.calibration.selection import require_round
 from ungrasp.pushing.calibration.terms import GROUPS
 from ungrasp.pushing.control.admission import handling
 from ungrasp.pushing.control.noise import Noise
+from ungrasp.pushing.engine import Engine
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import BadValue
 from ungrasp.world.log import Log
@@ -79,15 +81,14 @@ class Syllabus:
         self._unknown = np.eye(kept.sum())
         if fit:
             self._unknown[:COUNT, :COUNT] = fit.covariance / np.outer(family.spread, family.spread)
-        moves = block.change(poses, ends_of(state.engine(), block)) * (1, 1, family.length)
-        self._open = np.linalg.norm(moves, axis=1) > 0.1 * family.length
+        self._open = _surely_move(state.engine(), block, standoff / 2)
 
     def gains(self) -> Array:
         """(C,) how much that push would shrink the mean error of predicting them all."""
         reach = self._design @ self._unknown
         surprise = np.eye(3) + reach @ self._design.mT
         gains = np.linalg.solve(surprise, reach @ self._worth @ reach.mT)
-        return np.asarray(np.trace(gains, axis1=1, axis2=2) * np.where(self._open, 1, 1e-3))
+        return np.asarray(np.trace(gains, axis1=1, axis2=2) * np.where(self._open, 1, 1e-9))
 
     def take(self, index: int) -> Array:
         """Note that a push has been made, and return it."""
@@ -95,6 +96,18 @@ class Syllabus:
         self._unknown -= reach.T @ np.linalg.solve(np.eye(3) + reach @ self._design[index].T, reach)
         self._open[index] = False
         return np.asarray(self.paths[index])
+
+
+def _surely_move(engine: Engine, block: Block, error: float) -> NDArray[np.bool_]:
+    """Which pushes move the part, and do not glance off it if they are `error` to either side."""
+    ways, c = block.paths[:, 1] - block.paths[:, 0], engine.model[0, 2]
+    aside = error * rotate(ways, np.pi / 2) / np.linalg.norm(ways, axis=1, keepdims=True)
+    moves = []
+    for side, friction in ((0, 1.0), (-1, 0.5), (1, 0.5), (0, 1.5)):
+        paths, models = block.paths + side * aside[:, None], engine.model * (1, 1, 1, friction)
+        ends = engine.run(block.poses, paths, models=models, workers=1)[0]
+        moves.append(np.linalg.norm(block.change(block.poses, ends) * (1, 1, c), axis=1))
+    return np.asarray(np.min(moves, axis=0) > np.maximum(0.1 * c, 0.5 * np.max(moves, axis=0)))
 
 
 def _with_kinks(
