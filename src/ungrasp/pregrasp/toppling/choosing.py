@@ -1,0 +1,194 @@
+"""The topples that are feasible where a part stands, and why there may be none."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ungrasp.mechanics.declining import mm
+from ungrasp.pregrasp.toppling.faces import FaceName, exposes, face_name, face_normal
+from ungrasp.pregrasp.toppling.falls import Fall, falls_of
+from ungrasp.pregrasp.toppling.option import Option, option_for
+from ungrasp.pregrasp.toppling.room import Room
+from ungrasp.world.arrays import Array, finite
+from ungrasp.world.errors import BadValue, Declined
+from ungrasp.world.objects import Object
+from ungrasp.world.poses import heading, wrap
+from ungrasp.world.scene import Scene, require_scene
+from ungrasp.world.stroke import Stroke
+
+OFFSETS = np.vstack([(0.0, 0.0), heading(np.arange(24) * np.pi / 12)])
+"""Places for the centre of mass, as shares of its uncertainty: the middle, and the extremes."""
+_LIKELY = 0.9
+
+
+def options(
+    scene: Scene,
+    poses: Mapping[str, ArrayLike] | ArrayLike | None = None,
+    name: str | None = None,
+    *,
+    face: FaceName | None = None,
+) -> list[Option]:
+    """The feasible topples of one object, the surest first; none, if `topple` would decline.
+
+    Each works at the least table friction, with the centre of mass where the scene puts it.
+    Wherever that may truly be, one of them works. What does not depend on the poses is kept
+    with the scene, so that later calls take about a millisecond.
+
+    Args:
+        scene: `may_topple` is not consulted; `fragile` and `keep_still` are.
+        poses: Of every object: by name, or (M, 3) in the scene's order. By default, the scene's.
+        name: By default, the task's target, or the only object.
+        face: As for `topple`.
+    """
+    require_scene(scene)
+    try:
+        chooser = Chooser(scene, scene.object(name), None if face is None else face_normal(face))
+        return chooser.assured(_by_name(scene, poses))
+    except Declined:
+        return []
+
+
+def _by_name(scene: Scene, poses: Any) -> dict[str, Array]:
+    names = [part.name for part in scene.objects]
+    if isinstance(poses, Mapping):
+        if missing := [name for name in names if name not in poses]:
+            raise BadValue("poses", None, f"has no pose for {missing[0]!r}")
+        poses = [poses[name] for name in names]
+    rows = scene.start_poses() if poses is None else np.atleast_2d(finite("poses", poses, (3,)))
+    if rows.shape != (len(names), 3):
+        raise BadValue("poses", poses, f"must be (x, y, theta) for each of {len(names)} objects")
+    return dict(zip(names, rows, strict=True))
+
+
+class Chooser:
+    """Raises `Declined`, when it is made, if the part could not be toppled wherever it stood.
+
+    Args:
+        face: (3,) The normal that must end up facing up.
+        direction: The only way that it may fall, in its own frame.
+    """
+
+    def __init__(
+        self,
+        scene: Scene,
+        part: Object,
+        face: Array | None = None,
+        direction: float | None = None,
+        can_execute: Callable[[Stroke], bool] = lambda _: True,
+    ) -> None:
+        self._scene, self._part, self._can_execute = scene, part, can_execute
+        self._least = scene.table_friction(part).low
+        self._admit()
+        found = falls_of(scene, part)
+        if direction is not None:
+            found = {
+                way: each for way, each in found.items() if abs(wrap(way - direction)) < np.pi / 12
+            }
+            if not found:
+                raise self._no(f"it has no edge to fall over towards {np.degrees(direction):.0f}°")
+        falls = [each for each in found.values() if isinstance(each, Fall)]
+        if not falls:
+            raise self._no(self._shape_fault(set(map(str, found.values()))))
+        if face is not None:
+            falls = self._exposing(falls, face)
+        if not self._covers(falls):
+            raise self._no(self._too_slippery(falls))
+        self.falls = [each for each in falls if each.force <= scene.pusher.max_force]
+        if not self._covers(self.falls):
+            force = min(each.force for each in falls if each not in self.falls)
+            raise self._no(
+                f"it is too heavy. It may need {force:.3g} N, and pusher.max_force is"
+                f" {scene.pusher.max_force:g} N"
+            )
+
+    def assured(self, poses: Mapping[str, Array]) -> list[Option]:
+        """As `options`. Raises `Declined`, with the reason, if there are none."""
+        clear, troubles = self.clear(poses)
+        if not self._covers([each.fall for each in clear]):
+            how = "every way that would work" if not clear else "a way that may be needed"
+            raise self._no(f"{how} is blocked. {' '.join(dict.fromkeys(troubles))}")
+        return [each for each in clear if each.fall.grip(OFFSETS[0]) <= self._least]
+
+    def clear(
+        self, poses: Mapping[str, Array], further: float = 0.0
+    ) -> tuple[list[Option], list[str]]:
+        """The options that have room, the surest first; and what is in the way of the others."""
+        scene, name = self._scene, self._part.name
+        room = Room(scene, {other: pose for other, pose in poses.items() if other != name})
+        clear, troubles = [], []
+        for fall in sorted(self.falls, key=self._rank):
+            if fall.grips[-1] > self._least:
+                continue
+            option = option_for(scene, fall, poses[name], further)
+            if trouble := room.trouble(option):
+                troubles.append(trouble)
+            elif not all(map(self._can_execute, (option.stroke, option.retreat))):
+                troubles.append("The robot cannot execute the stroke.")
+            else:
+                clear.append(option)
+        return clear, troubles
+
+    def _rank(self, fall: Fall) -> tuple[bool, bool, float, float]:
+        """Sure before unsure, straight before veering, and then by the margin.
+
+        Between equals, take that which moves the origin most: any camera can see that.
+        """
+        grip = float(fall.grips[0])
+        return grip > self._least, any(fall.veer), round(grip, 4), -abs(fall.profile.pivots[0])
+
+    def _covers(self, falls: list[Fall]) -> bool:
+        return bool(falls) and _needed(falls) <= self._least
+
+    def _admit(self) -> None:
+        part, pusher = self._part, self._scene.pusher
+        if part.fragile:
+            raise self._no("it is fragile, and would fall the last of the way")
+        if part.keep_still:
+            raise self._no("it is marked keep_still")
+        if pusher.tool.kind in ("blade", "fingers", "hook"):
+            raise self._no(f'that needs a round tool, and this one\'s kind is "{pusher.tool.kind}"')
+        if not pusher.can_lift:
+            raise self._no("pusher.can_lift is false, so the tip cannot rise to push it high up")
+
+    def _exposing(self, falls: list[Fall], face: Array) -> list[Fall]:
+        def chance(fall: Fall) -> float:
+            return sum(rest.chance for rest in fall.rests if exposes(rest.up, face))
+
+        if chosen := [fall for fall in falls if chance(fall) >= _LIKELY]:
+            return chosen
+        ways = ", or ".join(dict.fromkeys(fall.rests[0].name for fall in falls))
+        raise self._no(f"no fall is sure to turn {face_name(face)} up. It would lie {ways}")
+
+    def _shape_fault(self, faults: set[str]) -> str:
+        if "body" in faults:
+            return "the tool's body would touch it before the tip does. Use a longer tip"
+        if "askew" in faults:
+            return "opposite each edge that it could fall over, the tip would glance off it"
+        part = self._part
+        return (
+            f"it is too flat. At {mm(part.top)} high, it would ride over the tip, or lose it,"
+            " before it came to balance"
+        )
+
+    def _too_slippery(self, falls: list[Fall]) -> str:
+        needed = _needed(falls)
+        if needed > 10:
+            return "it is too flat. The tip's friction would hold it down on any table"
+        remedy = "Put it on a grippier surface, or measure the friction"
+        if min(fall.grip(OFFSETS[0]) for fall in falls) <= self._least:
+            remedy += " or its centre of mass (com)"
+        return (
+            f"it is too slippery for its width, and could slide. Its pivot needs a table friction"
+            f" of {np.ceil(needed * 100) / 100:.2f}, and that may be as low as {self._least:g}."
+            f" {remedy}"
+        )
+
+    def _no(self, why: str) -> Declined:
+        return Declined(f"{self._part.name!r} cannot be toppled: {why.removesuffix('.')}")
+
+
+def _needed(falls: list[Fall]) -> float:
+    """The table friction at which one of the falls works, wherever the centre of mass is."""
+    return float(np.min([fall.grip(OFFSETS) for fall in falls], axis=0).max())

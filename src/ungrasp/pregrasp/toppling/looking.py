@@ -1,0 +1,138 @@
+"""Looking at a part that may no longer stand."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ungrasp.mechanics.declining import mm
+from ungrasp.pregrasp.toppling.lying import Lying, matrix_of, moved, pose_in, pose_of
+from ungrasp.pregrasp.toppling.solids import solid_of
+from ungrasp.pushing.control.dialogue import Dialogue
+from ungrasp.pushing.control.readings import BadReading
+from ungrasp.pushing.control.sensing import Sensor
+from ungrasp.pushing.control.session import Ended, Session
+from ungrasp.pushing.control.tracking import Fallen, Unseen
+from ungrasp.world.arrays import Array
+from ungrasp.world.errors import InvalidInput
+from ungrasp.world.objects import Object
+from ungrasp.world.scene import Scene
+
+SHARPNESS = (0.004, 0.07)
+"""The tolerance for which the part is looked at: enough to put the tip on the right spot."""
+_LOOKS, _SETTLING = 8, 0.5
+"""How many times, and how many seconds apart, to look at a part that has not come to rest."""
+_FLAT = math.radians(3)
+_SUNK = 0.05
+
+
+class Landed(NamedTuple):
+    """How a part lies, and the poses of all that was seen with it.
+
+    Attributes:
+        trouble: Why the poses may be wrong or incomplete, in words; or empty.
+    """
+
+    lying: Lying
+    poses: dict[str, Array]
+    trouble: str = ""
+
+
+class Upright(NamedTuple):
+    """The part was reported upright; only as (x, y, theta), if `planar`."""
+
+    planar: bool
+
+
+def look_again(session: Session, part: Object) -> Dialogue[Landed | Upright]:
+    """The session's own looks are renewed only if the part is `Upright`.
+
+    Raises:
+        Ended: If it is not seen, or is seen neither standing nor lying on the table.
+    """
+    matrices: list[Array] = []
+    planar = True
+
+    def note(seen: object) -> object:
+        nonlocal planar
+        if (pose := pose_in(seen, part.name)) is not None:
+            planar = pose.ndim == 1
+            matrix = matrix_of(pose) if planar else pose
+            if not (matrices and np.array_equal(matrix, matrices[-1])):
+                matrices.append(matrix)
+        return seen
+
+    trouble, landed = "", None
+    for attempt in range(_LOOKS):
+        if attempt:
+            yield from session.sensor.pause(_SETTLING)
+        try:
+            yield from _through(session.sensor.look(), note)
+        except Fallen as error:
+            trouble = str(error)
+        except (Unseen, BadReading) as error:
+            raise Ended(str(error)) from None
+        else:
+            return Upright(planar)
+        seen = _typical(matrices[-3:])
+        if seen[2, 2] > math.cos(math.radians(10)) and seen[2, 3] > -_SUNK:
+            continue  # it is another object that is down
+        lying = Lying.of(part, -seen[2, :3])
+        if trouble := _not_resting(session.scene, lying, seen):
+            continue
+        sensor = Sensor(with_part(session.scene, lying.object, {}), {part.name: SHARPNESS})
+        yield from sensor.pause(0.0)
+        try:
+            yield from _through(sensor.look(), lying.translate)
+        except (Unseen, BadReading) as error:
+            landed = Landed(lying, {part.name: pose_of(lying.upright(seen))}, str(error))
+        else:
+            return Landed(lying, {name: look.pose for name, look in sensor.looks.items()})
+    if landed and not trouble:
+        return landed
+    raise Ended(trouble)
+
+
+def with_part(scene: Scene, part: Object, poses: dict[str, Array]) -> Scene:
+    """The scene with `part` in place of its namesake, and the objects at `poses`."""
+    parts = [part if each.name == part.name else each for each in scene.objects]
+    fits = [fit for fit in scene.fits if fit.object != part.name or part is scene.object(part.name)]
+    placed = [each.replace(pose=poses[each.name]) if each.name in poses else each for each in parts]
+    try:
+        return scene.replace(objects=placed, fits=fits)
+    except InvalidInput:  # as measured, things that touch may overlap
+        bare = [each.replace(pose=None) if each.name in poses else each for each in parts]
+        return scene.replace(objects=bare, fits=fits)
+
+
+def _through(look: Dialogue[None], change: Callable[[object], object]) -> Dialogue[None]:
+    """A look, with each answer of the camera changed on its way in."""
+    request = next(look)
+    while True:
+        frame = yield request
+        try:
+            request = look.send(frame._replace(answer=change(frame.answer)))
+        except StopIteration:
+            return
+
+
+def _typical(matrices: list[Array]) -> Array:
+    """The one that is most like the others, so that a wild reading counts for nothing."""
+    rows = np.array(matrices).reshape(len(matrices), -1)
+    return matrices[int(np.linalg.norm(rows - rows[:, None], axis=-1).sum(axis=1).argmin())]
+
+
+def _not_resting(scene: Scene, lying: Lying, seen: Array) -> str:
+    part, (position, angle) = lying.standing, scene.camera.noise
+    solid, name = solid_of(part), repr(lying.standing.name)
+    lowest = moved(seen, solid.corners)[:, 2].min()
+    if lowest < -_SUNK:
+        return f"{name} has left the table: it is {mm(-lowest)} under its surface"
+    lean = math.acos(min(lying.upright(seen)[2, 2], 1.0))
+    if lean > _FLAT + 4 * angle or lying.into[2, 2] > 0.99:
+        tilt = math.degrees(math.acos(np.clip(seen[2, 2], -1, 1)))
+        return f"{name} is propped up at {tilt:.0f}° from upright, on something not in the scene"
+    if lowest > 0.005 + 4 * (position + angle * part.top):
+        return f"{name} lies {mm(lowest)} above the table, on something not in the scene"
+    return ""

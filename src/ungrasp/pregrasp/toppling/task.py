@@ -1,0 +1,217 @@
+"""The whole of a topple: look, push, withdraw, look again, and if need be try another way."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+
+from ungrasp.mechanics.declining import mm
+from ungrasp.pregrasp.toppling.choosing import Chooser
+from ungrasp.pregrasp.toppling.faces import FaceName, Rest, exposes, face_name, face_normal
+from ungrasp.pregrasp.toppling.looking import SHARPNESS, Landed, Upright, look_again, with_part
+from ungrasp.pregrasp.toppling.lying import Lying, LyingRobot
+from ungrasp.pregrasp.toppling.option import Option
+from ungrasp.pregrasp.toppling.outcome import ToppleOutcome
+from ungrasp.pregrasp.toppling.verdicts import Verdict, cause, judge
+from ungrasp.pushing.control.admission import require_bounds
+from ungrasp.pushing.control.dialogue import Dialogue, Stepper, clock_of, drive, require_robot
+from ungrasp.pushing.control.session import Ended, Session
+from ungrasp.world.arrays import Array, finite
+from ungrasp.world.errors import BadValue, Declined
+from ungrasp.world.outcome import Outcome, Step
+from ungrasp.world.poses import heading, separation
+from ungrasp.world.robot import Robot, Stopped
+from ungrasp.world.scene import Scene
+from ungrasp.world.stroke import Stroke
+
+_LOOKS = 3
+_INFERRED = (
+    "{name!r} has fallen, to judge by where its base went. To follow how it lies, observe() must"
+    " give a 4 x 4 matrix"
+)
+_FURTHER = 0.8
+"""The share of the travel to balance that is added for a part that rocked back."""
+
+
+def topple(
+    scene: Scene,
+    robot: Robot,
+    *,
+    object: str | None = None,
+    face: FaceName | None = None,
+    direction: float | None = None,
+    max_attempts: int = 3,
+    on_step: Callable[[Step], None] | None = None,
+    confirm: Callable[[Stroke], bool] | None = None,
+) -> ToppleOutcome:
+    """Lay an object down, by pushing it high up until it falls. Then look at how it lies.
+
+    Args:
+        scene: Needs `table.bounds`.
+        robot: To show how a part lies, its camera must give a 4 x 4 matrix for it. From
+            (x, y, theta) the fall is only inferred. Its own exceptions pass through.
+        object: The name; by default, the task's target, or the only object.
+        face: To turn upward: "+x", "-x", "+y" or "-y", or a side's outward normal as an angle or
+            a vector, in the object's frame. Any fall exposes the "bottom".
+        direction: The way that it must fall, in the object's frame, as in `Option.direction`.
+        max_attempts: A part that slides or rocks back is tried again, where there is room.
+        on_step: Called after each stroke.
+        confirm: Asked before each stroke. If it returns false, the task ends.
+
+    Returns:
+        How it ended, with the `scene` and the `robot` to go on with. Once the robot has moved,
+        every failure is an outcome, with its reason.
+
+    Raises:
+        InvalidInput: Before any motion, for a scene or a reading that is incomplete or malformed.
+        Declined: Before any motion, if the part is fragile, too flat, too slippery, or too near
+            its neighbours, an obstacle or the table's edge; or cannot be seen.
+    """
+    require_robot(robot)
+    task = ToppleTask(scene, robot, object, face, direction, max_attempts, on_step, confirm)
+    return cast(ToppleOutcome, drive(Stepper(task.run(), clock_of(robot)), robot))
+
+
+class ToppleTask:
+    """Checks the task when it is made. `run` is its dialogue."""
+
+    def __init__(
+        self,
+        scene: Scene,
+        robot: Robot,
+        name: str | None,
+        face: FaceName | None,
+        direction: float | None,
+        max_attempts: int,
+        on_step: Callable[[Step], None] | None,
+        confirm: Callable[[Stroke], bool] | None,
+    ) -> None:
+        require_bounds(scene)
+        if not isinstance(max_attempts, int | np.integer) or max_attempts < 1:
+            raise BadValue("max_attempts", max_attempts, "must be a whole number, at least 1")
+        if direction is not None and finite("direction", direction).ndim:
+            raise BadValue("direction", direction, "must be one angle, in radians")
+        self._scene, self._robot, self._part = scene, robot, scene.object(name)
+        self._face = None if face is None else face_normal(face)
+        self._most, self._confirm = max_attempts, confirm
+        allows, wanted = getattr(robot, "can_execute", None), {self._part.name: SHARPNESS}
+        self._session = Session(scene, wanted, on_step, allows, confirm, clock_of(robot))
+        way = None if direction is None else float(direction)
+        self._chooser = Chooser(scene, self._part, self._face, way, self._session.can_execute)
+        self._attempts: list[Option] = []
+
+    def run(self) -> Dialogue[Outcome]:
+        session = self._session
+        yield from session.open(0.0)
+        try:
+            for _ in range(_LOOKS):
+                option = self._chooser.assured(session.poses())[0]
+                if (yield from session.go_ahead(option.stroke)):
+                    return (yield from self._persist(option))
+            raise Ended("something moves between one look and the next")
+        except Ended as end:
+            if not session.history:
+                raise Declined(str(end)) from None
+            return self._outcome(False, str(end))
+
+    def _persist(self, option: Option) -> Dialogue[Outcome]:
+        session, name = self._session, self._part.name
+        before, inferred = session.poses(), False
+        while True:
+            seen = yield from self._attempt(option)
+            if isinstance(seen, Landed):
+                return self._landed(seen, before)
+            pose = session.sensor.looks[name].pose
+            verdict = judge(self._scene, option, pose, seen.planar)
+            why = "" if verdict == "fell" else cause(self._scene, option, pose, verdict)
+            session.record(why)
+            following = self._next(option, verdict)
+            if verdict == "fell" and (inferred or following is None):
+                return self._outcome(True, _INFERRED.format(name=name))
+            if following is None:
+                standing = None if verdict == "unknown" else session.poses()
+                return self._outcome(False, f"{name!r} was not toppled: {why}", standing)
+            if not (yield from session.go_ahead(following.stroke)):
+                raise Ended("something moved between one look and the next")
+            option, inferred = following, verdict == "fell"
+
+    def _attempt(self, option: Option) -> Dialogue[Landed | Upright]:
+        """The tip withdraws before the look, which gives the part time to land."""
+        session, name = self._session, self._part.name
+        self._attempts.append(option)
+        for stroke in (option.stroke, option.retreat):
+            if not stroke.lift and self._confirm and not self._confirm(stroke):
+                raise Ended("the tip's retreat was not confirmed")
+            session.report()
+            session.history.append(Step(stroke, option.start, option.pose, None, name))
+            frame = yield stroke
+            session.sensor.mark(frame)
+            if isinstance(frame.answer, Stopped):
+                raise Ended(str(frame.answer.reason))
+            if stroke.lift:
+                yield 0.0  # a stroke is only ever the answer to a reading
+        return (yield from look_again(session, self._part))
+
+    def _next(self, last: Option, verdict: Verdict) -> Option | None:
+        """What to try after an attempt that was not seen to work.
+
+        A part that slid is pushed another way: its mass is then likely to be nearer to the pivot.
+        Otherwise the stroke is repeated, but longer. That fells a part that rocked back, and
+        changes nothing for one that lies already, which confirms it.
+        """
+        tried = [each.fall for each in self._attempts]
+        if len(tried) >= self._most or (verdict != "slid" and tried.count(last.fall) > 1):
+            return None
+        poses = self._session.poses()
+        if verdict == "slid":
+            away = -heading(last.direction)
+            others = [each for each in self._chooser.clear(poses)[0] if each.fall not in tried]
+            return min(others, key=lambda each: float(each.fall.grip(away)), default=None)
+        if verdict != "stayed":
+            poses[self._part.name] = last.start
+        longer = self._chooser.clear(poses, _FURTHER)[0]
+        return next((each for each in longer if each.fall is last.fall), None)
+
+    def _landed(self, seen: Landed, before: Mapping[str, Array]) -> Outcome:
+        name, lying, session = self._part.name, seen.lying, self._session
+        session.history[-1] = replace(session.history[-1], after=seen.poses[name])
+        reason, reached = f"{name!r} lies {Rest(lying.up, 1.0).name}", True
+        if self._face is not None and not exposes(lying.up, self._face):
+            reason, reached = f"{reason}, and not {face_name(self._face)}", False
+        if seen.trouble:
+            reason += f", but the scene was not seen at rest: {seen.trouble}"
+        for other in seen.poses.keys() - {name}:
+            tracker, look = session.sensor.trackers[other], session.sensor.looks.get(other)
+            if look and not tracker.agree(look, look._replace(pose=seen.poses[other])):
+                gone = float(separation(look.pose, seen.poses[other])[0])
+                reason += f". {other!r} moved by {mm(gone)}"
+        return self._outcome(reached, reason, {**before, **seen.poses}, lying)
+
+    def _outcome(
+        self,
+        reached: bool,
+        reason: str,
+        poses: dict[str, Array] | None = None,
+        lying: Lying | None = None,
+    ) -> ToppleOutcome:
+        """`poses` are given only if it is known on which face the part rests."""
+        session, name, last = self._session, self._part.name, self._attempts[-1]
+        session.report()
+        scene = poses and with_part(self._scene, lying.object if lying else self._part, poses)
+        robot = LyingRobot(self._robot, lying) if lying else self._robot
+        poses = poses or session.poses()
+        distance, angle = separation(poses[name], last.pose)
+        return ToppleOutcome(
+            reached,
+            reason,
+            poses[name],
+            (float(distance), float(angle)),
+            session.robot_time,
+            tuple(session.history),
+            poses,
+            attempts=tuple(self._attempts),
+            lying=lying,
+            scene=scene or None,
+            robot=robot if scene else None,
+        )
