@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import accuracy, crowd, loop, pusht, speed
+from benchmarks import accuracy, calibration, crowd, loop, pusht, speed, throwing
 
 SECTIONS = {
     "pushes": speed.pushes,
@@ -13,7 +13,9 @@ SECTIONS = {
     "simulated": accuracy.simulated,
     **loop.SECTIONS,
     **pusht.SECTIONS,
+    **calibration.SECTIONS,
     **crowd.SECTIONS,
+    **throwing.SECTIONS,
 }
 
 if unknown := set(sys.argv[1:]) - set(SECTIONS):
