@@ -63,8 +63,10 @@ def test_fit(command, write):
 @pytest.mark.parametrize("spelt", ['"20 m/s^2"', '"20 m/s²"', '"20000 mm/s2"', "20", '"20"'])
 def test_units(write, spelt):
     text = EXAMPLE.replace('"20 m/s^2"', spelt).replace('"6 rad/s"', '"180 deg/s"')
+    text = text.replace("[limits]", '[limits]\njerk = "500 m/s³"')
     setup = load_throw(write(text.replace("[body]", '[body]\ninertia = "13000 g cm^2"')))
     assert (setup.limits.acceleration, setup.limits.turn_rate) == pytest.approx((20, np.pi))
+    assert setup.limits.jerk == 500
     assert setup.body.inertia == pytest.approx(1.3e-3)
 
 
@@ -81,6 +83,8 @@ def test_units(write, spelt):
         ("-0.6, 0.1, 0.3", "0.6, 0.1, 0.3", 2, "[limits] workspace"),
         ("[target]", '[hand]\npath = "none.csv"\n[target]', 2, "none.csv"),
         ('"50 ms"]', "50]", 2, "Is that in ms"),
+        ('["30 mm", "50 mm"]', "[-0.1, 0.2]", 2, "outside the body"),
+        ('offset = ["30 mm", "50 mm"]', "com = [0.04, 0.3]", 2, "outside the body"),
         ("[body]", "[body", 2, "not valid TOML"),
         ("x = 0.9", "x = 4", 3, "as far as x = "),
     ],
@@ -90,3 +94,11 @@ def test_mistakes(command, write, old, new, status, words):
     assert (ran.status, ran.out) == (status, "")
     assert words in ran.err
     assert not list(Path().glob("*.png"))
+
+
+def test_a_slip_on_the_way_is_predicted(command, write):
+    write("time,x,z,angle\n0,0,0.5,0\n1,0,0.5,0\n", "hand.csv")
+    text = EXAMPLE.replace('"80 N", 0', "8, 0") + '[hand]\npath = "hand.csv"\nopen_at = 0.5\n'
+    found = json.loads(command("throw", write(text), "--json").out)
+    assert found["phases"][0] == {"phase": "pivot", "time": pytest.approx(0, abs=1e-6)}
+    assert "slips before the gripper opens" in found["notes"][0]

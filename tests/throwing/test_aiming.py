@@ -7,7 +7,7 @@ import pytest
 
 import ungrasp
 from benchmarks.throwing.aiming import DELAY, LIMITS, judge, unknowns, usage
-from ungrasp.throwing import Body, Limits, Target, aim, assess, fly, release
+from ungrasp.throwing import Body, HandPath, Limits, Target, aim, assess, fly, release
 
 SAMPLES = unknowns(200, 0)
 BIN = Target(0.9, 0.0, 0.025)
@@ -151,3 +151,23 @@ def test_it_declines(body, grip, forces, target, changes, words):
 def test_bad_input(call, words):
     with pytest.raises(ungrasp.InvalidInput, match=words):
         call()
+
+
+def test_a_grip_that_is_recorded_long_after_it_is_gone(body, grip):
+    longer = grip.replace(times=[0, 0.05, 2], forces=[80, 0, 0])
+    throw = aim(body, longer, Target(0.9, 0, 0.025), Limits(**LIMITS), DELAY)
+    judged = assess(body, grip, throw.hand, throw.open_at, Target(0.9, 0, 0.005), DELAY)
+    assert judged.hit_probability > 0.99
+    assert throw.lands_at == pytest.approx(judged.lands_at)
+
+
+def test_assess_follows_a_slip_before_the_gripper_opens(body, grip):
+    times = np.linspace(0, 1, 1001)
+    jolt = 0.04 * np.exp(-(((times - 0.3) / 0.03) ** 2))
+    hand = HandPath(times, np.outer(jolt, (0, 1, 0)))
+    judged = assess(body, grip, hand, 0.8, Target(0.1, -1, 0.1))
+    whole = release(body, grip.replace(times=[0, 0.8, 0.85], forces=[80, 80, 0]), hand).land(-1)
+    assert abs(whole.angle - release(body, grip, hand, delay=0.8).land(-1).angle) > 0.01
+    assert judged.landings.angle == pytest.approx(float(whole.angle), abs=1e-3)
+    assert judged.notes == ("In 100.0% of the draws, the body slips before the gripper opens.",)
+    assert not assess(body, grip.replace(forces=[800, 0]), hand, 0.8, Target(0.1, -1, 0.1)).notes

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
 
-from ungrasp.throwing import Body, Plane, Status, fly, land
+from ungrasp.throwing import Body, Plane, Status, fly, gradients, land, release
 
 
 def test_a_parabola(body):
@@ -52,3 +52,31 @@ def test_a_plane_in_the_room():
     twist, change = plane.twists(velocity), (there - here)[:3] / 1e-7
     assert change[:, 3] == pytest.approx(twist[:3], abs=1e-6)
     assert change[:, 0] == pytest.approx(np.cross(twist[3:], here[:3, 0]), abs=1e-5)
+
+
+@pytest.mark.parametrize("drag", [0.0, 0.05])
+def test_a_grip_may_outlast_the_flight(body, grip, still, drag):
+    body, longer = body.replace(drag=drag), grip.replace(times=[0, 0.05, 2], forces=[80, 0, 0])
+    short, long = (release(body, each, still) for each in (grip, longer))
+    assert long.take_off()[1] == pytest.approx(short.state)
+    assert long.land(-1).state == pytest.approx(short.land(-1).state)
+    assert long.time + long.land(-1).time == pytest.approx(short.time + short.land(-1).time)
+
+    def landing(times):
+        down = release(body, longer.replace(times=times), still).land(-1)
+        return np.append(down.state, down.time)
+
+    found = gradients(body, longer, still, height=-1)
+    assert found.value == pytest.approx(landing(longer.times))
+    for knot, step in enumerate(1e-8 * np.eye(3)):
+        central = (landing(longer.times + step) - landing(longer.times - step)) / 2e-8
+        assert found.times[:, knot] == pytest.approx(central, rel=1e-4, abs=1e-4)
+
+
+def test_a_body_that_slides_out_of_a_long_grip_lands(grip, still):
+    bar, weak = Body.bar(0.2, 0.2), grip.replace(times=[0, 1], forces=[0.3, 0.3])
+    done = release(bar, weak, still)
+    sliding = 9.81 - 2 * 0.8 * 0.3 / 0.2
+    speed = np.sqrt(2 * sliding * 0.01)
+    falling = (np.sqrt(speed**2 + 2 * 9.81 * 0.49) - speed) / 9.81
+    assert done.time + done.land(-0.5).time == pytest.approx(speed / sliding + falling, abs=1e-5)

@@ -20,6 +20,7 @@ from ungrasp.throwing import (
     assess,
     release,
 )
+from ungrasp.throwing.releasing import hold_until_open
 from ungrasp.world.errors import InvalidInput
 
 _WARNINGS = {
@@ -59,14 +60,13 @@ def run(setup: Setup, model: str, compare: bool) -> Run:
         hand, open_at = throw.hand, throw.open_at
     if throw is None or model != "limit-surface":
         judged = assess(setup.body, setup.grip, hand, open_at, target, setup.delay, model=model)
-        throw = dataclasses.replace(judged, notes=throw.notes if throw else ())
-    releases, costs = {}, {}
+        throw = dataclasses.replace(judged, notes=(throw or judged).notes)
+    releases, costs, delay = {}, {}, open_at + setup.delay[0]
+    grip = hold_until_open(setup.usual_body, setup.usual_grip, hand, delay)[0]
     for name in [model, *MODELS] if compare else [model]:
         for _ in range(3):  # the first loads the model
             start = time.perf_counter()
-            releases[name] = release(
-                setup.usual_body, setup.usual_grip, hand, name, delay=open_at + setup.delay[0]
-            )
+            releases[name] = release(setup.usual_body, grip, hand, name, delay=delay)
             costs[name] = time.perf_counter() - start
     return Run(throw, target, releases, costs)
 
@@ -78,10 +78,9 @@ def _number(value: Any) -> float | None:
 def _of_release(released: Release, height: float) -> dict[str, Any]:
     landing = released.land(height)
     down = dict(zip(_STATE, landing.state.tolist(), strict=True)) if landing.reached else None
+    time, state = released.take_off()
     return {
-        "release": dict(
-            zip(_STATE, released.state.tolist(), strict=True), time=float(released.time)
-        ),
+        "release": dict(zip(_STATE, state.tolist(), strict=True), time=float(time)),
         "phases": [{"phase": name, "time": at} for name, at in released.phases().named()],
         "landing": down and down | {"time": float(released.time + landing.time)},
         "status": [str(flag.name).lower() for flag in Status(int(landing.status))],

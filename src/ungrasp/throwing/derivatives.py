@@ -79,7 +79,11 @@ def gradients(
 
     Leave out the hand's `poses` to save time and memory.
     """
-    batch = Batch(body, grip, hand, model, delay, tolerance)
+    batch, knots = Batch(body, grip, hand, model, delay, tolerance), len(grip.fade[0])
+    idle = len(grip.times) - knots if height is not None else 0
+    if idle:  # the landing does not depend on the knots after the force is gone
+        short = grip.replace(times=grip.times[:knots], forces=grip.forces[:knots])
+        batch = Batch(body, short, hand, model, delay, tolerance)
     if (
         batch_shape(batch=batch.shape, height=np.shape(0 if height is None else height))
         != batch.shape
@@ -119,6 +123,9 @@ def gradients(
         by_drag = chain[..., 6] / mass
         found[0][..., at.ROW_MASS] -= by_drag * drag[:, None]
         found[0][..., at.ROW_DX : at.ROW_DZ + 1] += chain[..., 7:]
+    if idle:  # but its time counts from the last of them
+        value[..., 6] -= grip.times[-1] - grip.times[knots - 1]
+        found[1][:, 6, 0, [knots - 1, -1]] += (1.0, -1.0)
     unknown = (status.ravel() & (at.LEFT | at.UNRESOLVED) > 0) | np.isnan(value[..., 0]).ravel()
     for each in (*found, by_drag):
         each[unknown] = np.nan
@@ -199,7 +206,7 @@ def _pull_back(
     riding = np.einsum("nij,nj->ni", final[..., :6], batch.hand_at(rows, ends, 1))
     by_row[..., at.ROW_DELAY] += riding
     by_knot[..., 0, knots - 1] += riding - final[..., 12]
-    by_knot[..., 0, -1] += final[..., 12]
+    by_knot[..., 0, len(batch.grip.times) - 1] += final[..., 12]
     if window:
         elapsed = ends + rows[:, at.ROW_DELAY]
         by_pose[:, :, window.poses] = window.to_poses(sums[2][..., :6], final[..., :6], elapsed)

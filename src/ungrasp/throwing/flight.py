@@ -17,6 +17,8 @@ from ungrasp.world import limits
 from ungrasp.world.arrays import Array, finite
 from ungrasp.world.errors import InvalidInput
 
+FURTHEST = 10 * limits.COORDINATE
+"""Of any number in a state that is flown."""
 _TOUCHING = 1e-11
 """Metres."""
 _CORNERS = 1 << 20
@@ -81,7 +83,7 @@ def fly(body: Body, state: ArrayLike, time: ArrayLike) -> Array:
 
 def _states(state: ArrayLike) -> Array:
     state = finite("state", state, (6,))
-    return within("state", state, -limits.COORDINATE * 10, limits.COORDINATE * 10)
+    return within("state", state, -FURTHEST, FURTHEST)
 
 
 def land(body: Body, state: ArrayLike, height: ArrayLike, *, first_touch: bool = False) -> Landing:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from ungrasp.kernels.release import layout
 from ungrasp.throwing.body import Body, Grip
 from ungrasp.throwing.engine import TOLERANCE, Batch
-from ungrasp.throwing.flight import Landing, land
+from ungrasp.throwing.flight import FURTHEST, Landing, coast, land
 from ungrasp.throwing.hand import HandPath
 from ungrasp.throwing.models import Model
 from ungrasp.throwing.status import Status
@@ -17,6 +17,9 @@ from ungrasp.world.arrays import Array
 
 if TYPE_CHECKING:
     from ungrasp.throwing.history import Phases, Trajectory
+
+_MOMENT = 1e-4
+"""Seconds."""
 
 
 @dataclass(frozen=True)
@@ -47,13 +50,31 @@ class Release:
         """(...) when the load first passes the grip, on the hand's clock; infinite if never."""
         return self._on_hands_clock(self._ends[:, layout.SLIPS_AT])
 
+    @property
+    def _flown(self) -> Array:
+        return np.reshape(self._batch.last - self._ends[:, layout.ENDS_AT], self._batch.shape)
+
+    def take_off(self) -> tuple[Array, Array]:
+        """When flight began (...), and the state then. For a held body, `time` and `state`."""
+        if not (flown := self._flown).any():
+            return self.time, self.state
+        state = coast(np.moveaxis(self.state, -1, 0), -flown, 0.0)
+        return self.time - flown, np.moveaxis(state, 0, -1)
+
     def land(self, height: ArrayLike, *, first_touch: bool = False) -> Landing:
-        """As `ungrasp.throwing.land`, from `state`. A body that is still held does not land."""
-        landing = land(self._batch.body, self.state, height, first_touch=first_touch)
+        """As `ungrasp.throwing.land`, from where flight began. A held body does not land.
+
+        The landing's time counts from `time`, so it is negative if the grip's times outlast it.
+        """
+        start = self.take_off()[1]
+        lost = ~(np.abs(start) <= FURTHEST).all(axis=-1)
+        start = np.where(lost[..., None], 0.0, start)
+        landing = land(self._batch.body, start, height, first_touch=first_touch)
         status = landing.status | self.status
-        stays = status & np.uint8(Status.HELD | Status.UNRESOLVED) > 0
-        landing.state[stays], landing.time[stays] = np.nan, np.nan
-        return Landing(landing.state, landing.time, status | stays * np.uint8(Status.NO_LANDING))
+        stays = lost | (status & np.uint8(Status.HELD | Status.UNRESOLVED) > 0)
+        landing.state[stays] = np.nan
+        time = np.where(stays, np.nan, landing.time - self._flown)
+        return Landing(landing.state, time, status | stays * np.uint8(Status.NO_LANDING))
 
     def trajectory(self, samples: int = 201) -> "Trajectory":
         """The state, phase, friction and slip at even times over the grip's."""
@@ -92,3 +113,22 @@ def release(
     batch = Batch(body, grip, hand, model, delay, tolerance)
     states, ends, status = batch.run(workers)
     return Release(states.reshape(*batch.shape, 6), status.reshape(batch.shape), batch, ends)
+
+
+def hold_until_open(body: Body, grip: Grip, hand: HandPath, delay: ArrayLike) -> tuple[Grip, float]:
+    """The grip, begun early enough to catch a slip under its first force; and the share that slip.
+
+    It is unchanged if that force holds from the start of the path until the grip's first time.
+    """
+    opens, start = grip.times[0] + np.asarray(delay), hand.times[0]
+    room, last = opens.min() - start, min(opens.max(), hand.times[-1])
+    if room < _MOMENT or last - start < _MOMENT:
+        return grip, 0.0
+    # Only the first slip matters, and the loosest tolerance spends the least on what follows it.
+    steady = grip.replace(times=[start, last], forces=grip.forces[[0, 0]])
+    early = opens - release(body, steady, hand, tolerance=0.1).slips_at
+    if early.max() <= 0:
+        return grip, 0.0
+    times = np.append(grip.times[0] - min(early.max() + _MOMENT, room), grip.times)
+    held = grip.replace(times=times, forces=np.append(grip.forces[0], grip.forces))
+    return held, float(np.mean(early > 0))

@@ -1,6 +1,6 @@
 """Where a throw lands, over draws of what is unknown."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +11,7 @@ from ungrasp.throwing.draws import draw, read_delay
 from ungrasp.throwing.flight import Landing
 from ungrasp.throwing.hand import HandPath
 from ungrasp.throwing.models import Model
-from ungrasp.throwing.releasing import Release, release
+from ungrasp.throwing.releasing import Release, hold_until_open, release
 from ungrasp.throwing.request import Target
 from ungrasp.world.arrays import Array
 
@@ -69,13 +69,17 @@ def assess(
     model: str | Model = "limit-surface",
     seed: int = 0,
 ) -> Throw:
-    """Judge a hand path of your own, as `aim` judges its throws, with the same arguments."""
+    """Judge a hand path of your own, as `aim` judges its throws, with the same arguments.
+
+    The grip's first force holds from the start of the path, so the body may slip on the way.
+    """
     kinds(body=(body, Body), grip=(grip, Grip), hand=(hand, HandPath), target=(target, Target))
     open_at, seed = (
         number("open_at", open_at, -1e11, 1e11, "s"),
         int(number("seed", seed, 0, 2**53)),
     )
     body, grip, delays = draw(body, grip, read_delay(delay), seed)
-    return summarise(
-        hand, open_at, release(body, grip, hand, model, delay=open_at + delays), target
-    )
+    grip, early = hold_until_open(body, grip, hand, open_at + delays)
+    released = release(body, grip, hand, model, delay=open_at + delays)
+    note = f"In {early:.1%} of the draws, the body slips before the gripper opens."
+    return replace(summarise(hand, open_at, released, target), notes=(note,) if early else ())

@@ -139,6 +139,12 @@ def _body(table: "BodyTable", folder: Path) -> Body:
     else:
         body = Body(table.mass, table.inertia)
     inertia = body.inertia if table.inertia is None else table.inertia
+    if com and body.outline is not None:
+        low, high = body.outline.min(axis=0), body.outline.max(axis=0)
+        ends = np.outer(tuple(table.offset), (1, 0)) if table.offset else np.array(com)
+        if ((ends < low) | (ends > high)).any():
+            key = "offset" if table.offset else "com"
+            raise InvalidInput(f"{key} puts the centre of mass outside the body")
     return body.replace(inertia=inertia, com=com or body.com, drag=table.drag)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from typing import Annotated, Any
+from unicodedata import digit
 
 from pydantic import PlainValidator
 
@@ -11,7 +12,9 @@ from ungrasp.world.errors import InvalidInput
 from ungrasp.world.section import Section
 from ungrasp.world.values import Name, Number, Range, coordinate, is_list, row, rows
 
-_POWER = re.compile(r"(.*?\d\.?)\s*([^\W\d]+)\s*([/*·\s])\s*([^\W\d²]+)\s*(²|\^2|\*\*2|2)?")
+_POWER = re.compile(
+    r"(.*?\d\.?)\s*([^\W\d]+)\s*([/*·\s])\s*([^\W\d²³]+)\s*(?:(?:\^|\*\*)?([23²³]))?"
+)
 
 
 def _compound(first: str, second: str, power: int, spelt: str) -> Callable[[Any], float]:
@@ -21,7 +24,7 @@ def _compound(first: str, second: str, power: int, spelt: str) -> Callable[[Any]
         if not isinstance(value, str) or not any(map(str.isalpha, value)):
             return units.to_si(value, "")
         match = _POWER.fullmatch(value.strip()[:80])
-        if not match or (-1 if match[3] == "/" else 1) * (2 if match[5] else 1) != power:
+        if not match or (-1 if match[3] == "/" else 1) * digit(match[5] or "1") != power:
             raise InvalidInput(f'must be a number in {spelt}, or a string such as "2 {spelt}"')
         return (
             units.to_si(f"{match[1]} {match[2]}", first) * units.factor(match[4], second) ** power
@@ -86,7 +89,7 @@ class LimitsTable(Section):
         Any, PlainValidator(row("[x min, z min, x max, z max]", *[coordinate] * 4))
     ]
     tilt: Angle | None = None
-    jerk: Plain | None = None
+    jerk: Annotated[float, PlainValidator(_compound("m", "s", -3, "m/s^3"))] | None = None
     turn_acceleration: (
         Annotated[float, PlainValidator(_compound("rad", "s", -2, "rad/s^2"))] | None
     ) = None

@@ -74,12 +74,13 @@ def _flight(
     held = np.arange(hand.times[0], until, max(2 * _STROBE, (until - hand.times[0]) / 12))
     for pose in hand.at(held):
         image(np.append(to_table(pose, body.com), pose[2]), GREY, 0.15)
-    flight = float(landing.time) if landing.reached else 0.0
-    for state in fly(body, released.state, np.arange(0, flight, max(_STROBE, flight / 40))):
+    leaves, start = released.take_off()
+    flight = float(landing.time + (released.time - leaves)) if landing.reached else 0.0
+    for state in fly(body, start, np.arange(0, flight, max(_STROBE, flight / 40))):
         image(state, BLUE, 0.15)
     if landing.reached:
         image(landing.state, BLUE, 0.9)
-        arc = fly(body, released.state, np.linspace(0, flight, 60))[:, :2] * MM
+        arc = fly(body, start, np.linspace(0, flight, 60))[:, :2] * MM
         axes.plot(*arc.T, color=BLUE, linewidth=0.8, label="centre of mass")
     axes.plot(*hand.poses[:, :2].T * MM, color=ORANGE, linewidth=1.8, label="pads")
     opening = hand.at(np.clip(throw.open_at, *hand.times[[0, -1]]))[:2] * MM
@@ -96,7 +97,7 @@ def _flight(
 def _time_line(axes: Axes, releases: Mapping[str, Release], open_at: float) -> None:
     for row, released in enumerate(releases.values()):
         phases = released.phases()
-        edges = (np.append(phases.times, released.time) - open_at) * 1000
+        edges = (np.append(phases.times, released.take_off()[0]) - open_at) * 1000
         edges[-1] += 0.15 * np.ptp(edges) * (phases.kinds[-1] == Phase.FLIGHT)
         colours = [_COLOURS[Phase(kind)] for kind in phases.kinds]
         axes.barh(row, np.diff(edges), 0.6, edges[:-1], color=colours)

@@ -49,7 +49,8 @@ class Trial:
             throw = summarise(hand, open_at, released, target)
             if self.ends[1] is not None and not self._clear(throw, released):
                 # On its way to the last pose the hand meets the body, so it lets that land first.
-                wait = np.nanmax(throw.landings.time, initial=0.0) + 4 * self.unknowns.delay[1]
+                flights = throw.landings.time + (released.time - released.take_off()[0])
+                wait = np.nanmax(flights, initial=0.0) + 4 * self.unknowns.delay[1]
                 hand, open_at, released = self._release(v, knots, wait)
                 throw = summarise(hand, open_at, released, target)
             if name := paths.breach(hand, self.limits):
@@ -96,12 +97,13 @@ class Trial:
 
     def _clear(self, throw: Throw, released: Release) -> bool:
         unknowns, hand, rows = self.unknowns, throw.hand, self.watched
-        flight = throw.landings.time[rows]
+        leaves, start = (each[rows] for each in released.take_off())
+        flight = throw.landings.time[rows] + (released.time[rows] - leaves)
         flight = np.where(np.isnan(flight), 1.0, flight)
         after = np.linspace(0, 1, int(min(flight.max(), 2.0) / 0.004) + 2)[:, None] * flight
         body = take(unknowns.body, unknowns.grip, rows)[0]
-        bodies = fly(body, released.state[rows], after)[..., :3].swapaxes(0, 1)
-        times = (released.time[rows] + after).T
+        bodies = fly(body, start, after)[..., :3].swapaxes(0, 1)
+        times = (leaves + after).T
         poses = np.stack([np.interp(times, hand.times, column) for column in hand.poses.T], axis=-1)
         shift = (body.com - unknowns.com) * (unknowns.bar is None)
         return paths.clears(poses, bodies, unknowns.sides(), self.limits, shift)
