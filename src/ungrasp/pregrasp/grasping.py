@@ -20,7 +20,7 @@ _DETAIL = 5e-5
 _NO_EDGE = (-1e6, -1e6, 1e6, 1e6)
 
 
-class _Holds(NamedTuple):
+class Holds(NamedTuple):
     holds: Records
     boxes: Records
     span: float
@@ -37,7 +37,7 @@ def grasp_margin(scene: Scene, poses: ArrayLike, *, object: str | None = None) -
         object: By default, the task's target; with none, whichever is best.
     """
     rows, shape = _rows(scene, poses)
-    margins = [_score(scene, index, rows)[0] for index in _targets(scene, object)]
+    margins = [best_holds(scene, index, rows)[0] for index in targets_of(scene, object)]
     return np.reshape(np.max(margins, axis=0), shape)
 
 
@@ -49,12 +49,12 @@ def find_grasp(
     rows, shape = _rows(scene, np.squeeze(scene.start_poses()) if poses is None else poses)
     if len(rows) != 1:
         raise InvalidInput(f"poses holds {shape} arrangements: give one, or use grasp_margin")
-    scores = {index: _score(scene, index, rows) for index in _targets(scene, object)}
+    scores = {index: best_holds(scene, index, rows) for index in targets_of(scene, object)}
     index = max(scores, key=lambda index: scores[index][0][0])
     (margin,), (chosen,) = scores[index]
     if margin < 0:
         return None
-    hold, pose = _holds(scene, index).holds[chosen], rows[0, index]
+    hold, pose = holds_of(scene, index).holds[chosen], rows[0, index]
     x, y = to_table(pose, (hold["x"], hold["y"])).tolist()
     angle, kind = float(wrap(pose[2] + hold["angle"])), get_args(GraspKind)[hold["kind"]]
     return Grasp(
@@ -70,41 +70,50 @@ def _rows(scene: Scene, poses: ArrayLike) -> tuple[Array, tuple[int, ...]]:
     return np.ascontiguousarray(given).reshape(-1, count, 3), given.shape[: -len(tail)]
 
 
-def _targets(scene: Scene, name: str | None) -> list[int]:
+def targets_of(scene: Scene, name: str | None) -> list[int]:
     names = [part.name for part in scene.objects]
     if name is None and scene.task.target is None:
         return list(range(len(names)))
     return [names.index(scene.object(name).name)]
 
 
-def _score(scene: Scene, index: int, poses: Array) -> tuple[Array, Indices]:
-    """Each row's margin for one object, and the index of the hold that has it."""
+def best_holds(
+    scene: Scene, index: int, poses: Array, edges: Array | None = None
+) -> tuple[Array, Indices]:
+    """Each row's margin for one object, and the index of the hold that has it.
+
+    Args:
+        poses: (N, M, 3), which are not checked.
+        edges: In place of `table.bounds`, as the edges at which an overhang counts.
+    """
     from ungrasp.kernels.grasp.margins import margins
 
-    (world, reach), own, part = _world(scene), _holds(scene, index), scene.objects[index]
+    (world, reach), own, part = footprints(scene), holds_of(scene, index), scene.objects[index]
     bounds = np.array(scene.table.bounds or _NO_EDGE)
     best, chosen = np.empty(len(poses)), np.empty(len(poses), np.int64)
-    margins(*world, own.holds, own.boxes, bounds, reach, index, own.span, poses, best, chosen)
+    edges = bounds if edges is None else edges
+    margins(*world, own.holds, own.boxes, edges, reach, index, own.span, poses, best, chosen)
     # Wherever the centre of mass truly is, it must be on the table.
     centres = to_table(poses[:, index], part.centre_of_mass[:2])
     inside = np.minimum(centres - bounds[:2], bounds[2:] - centres).min(axis=1)
     return np.minimum(best, inside - part.com_spread - doubt(scene, 0.0)), chosen
 
 
-def _world(scene: Scene) -> tuple[World, int]:
+def footprints(scene: Scene) -> tuple[World, int]:
     """Every footprint, and the index of the shape that is the pusher's reach."""
-    if _world not in scene.memo:
+    if footprints not in scene.memo:
         shapes, reach = Shapes(_DETAIL), scene.pusher.reach
         solids = [(part.footprint, part.top) for part in scene.objects]
         solids += [(each.shape, each.height) for each in scene.obstacles]
         things = [(0.0, 0.0, 0.0, top, 0.0, shapes.add(shape), -1) for shape, top in solids]
         index = shapes.add(reach.shape) if reach else -1
-        scene.memo[_world] = shapes.world(things), index
-    return scene.memo[_world]  # type: ignore[no-any-return]
+        scene.memo[footprints] = shapes.world(things), index
+    return scene.memo[footprints]  # type: ignore[no-any-return]
 
 
-def _holds(scene: Scene, index: int) -> _Holds:
-    if (_Holds, index) not in scene.memo:
+def holds_of(scene: Scene, index: int) -> Holds:
+    """The grasps that one object would allow if it stood alone, as the kernel takes them."""
+    if (Holds, index) not in scene.memo:
         records: list[tuple[float, ...]] = []
         boxes: list[tuple[float, ...]] = []
         span = 0.0
@@ -115,5 +124,5 @@ def _holds(scene: Scene, index: int) -> _Holds:
             records.append((*hold[:5], error, hold.kind, first, len(boxes)))
             size = max(abs(along) + np.hypot(x, y) for along, x, y, _ in hold.boxes)
             span = max(span, arm + size + error + AMPLE)
-        scene.memo[_Holds, index] = _Holds(np.array(records, HOLD), np.array(boxes, BOX), span)
-    return scene.memo[_Holds, index]  # type: ignore[no-any-return]
+        scene.memo[Holds, index] = Holds(np.array(records, HOLD), np.array(boxes, BOX), span)
+    return scene.memo[Holds, index]  # type: ignore[no-any-return]

@@ -1,0 +1,87 @@
+"""What can be done in one scene to make a grasp, and why there may be nothing."""
+
+from collections.abc import Callable, Iterator
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from ungrasp.pregrasp.freeing.access import Access
+from ungrasp.pregrasp.freeing.layout import Layout
+from ungrasp.pregrasp.freeing.prospects import Prospects
+from ungrasp.pregrasp.freeing.rehearsal import Rehearsal
+from ungrasp.pregrasp.freeing.search import Move, Search, best_moves
+from ungrasp.pregrasp.freeing.stances import Stance, dragging_stance, pushing_stance
+from ungrasp.pregrasp.freeing.sweeping import sweeps
+from ungrasp.pregrasp.grasping import holds_of, targets_of
+from ungrasp.world.arrays import Array
+from ungrasp.world.errors import Declined
+from ungrasp.world.scene import Scene
+
+MethodName: TypeAlias = Literal["planner", "sweep"]
+
+
+class Planner:
+    """Prepares all that does not depend on the poses.
+
+    Args:
+        passes: Says whether an arrangement (M, 3) passes a user's own grasp test, if there is one.
+
+    Attributes:
+        targets: Indices of the objects that could be grasped as they stand, given room.
+        undraggable: Why a pad or a cup cannot drag each of those, where it cannot.
+    """
+
+    def __init__(
+        self,
+        scene: Scene,
+        method: MethodName,
+        passes: Callable[[Array], bool] | None,
+        random: np.random.Generator,
+    ) -> None:
+        self.scene, self._method, self._passes, self._random = scene, method, passes, random
+        wanted = targets_of(scene, None)
+        self.targets = [index for index in wanted if passes or len(holds_of(scene, index).holds)]
+        self.pushing = pushing_stance(scene, self.targets)
+        self.undraggable: dict[int, str] = {}
+        self._rehearsals: dict[int | None, Rehearsal] = {}
+        self._rehearsal(self.pushing)
+        self._draggers: dict[int, Stance] = {}
+        for index in self.targets if scene.pusher.tool.holds else ():
+            try:
+                self._draggers[index] = dragging_stance(self.pushing, index)
+            except Declined as error:
+                self.undraggable[index] = str(error)
+
+    def prospects(self, layout: Layout) -> Prospects | None:
+        """None if no target is seen."""
+        seen = [index for index in self.targets if not layout.hidden[index]]
+        return Prospects(self.scene, layout, seen, bool(self._passes)) if seen else None
+
+    def moves(self, layout: Layout, prospects: Prospects | None) -> Iterator[Move]:
+        """Safe moves that should help, the best first. Sweeps may uncover a hidden target."""
+        if prospects is None or self._method == "sweep":
+            known = [index for index in self.targets if layout.hidden[index] & layout.placed[index]]
+            through = layout.poses[known[0], :2] if known and self._method != "sweep" else None
+            if self.targets and layout.placed.any():
+                access = Access(self.pushing, layout)
+                yield from sweeps(self._rehearsal(self.pushing), access, self._random, through)
+            return
+        stances = [self.pushing] * bool(self.pushing.touchable.any())
+        stances += [self._draggers[index] for index in prospects.targets if index in self._draggers]
+        extras = prospects, self._passes, self._random
+        yield from best_moves(
+            [Search(self._rehearsal(each), Access(each, layout), *extras) for each in stances]
+        )
+
+    def _rehearsal(self, stance: Stance) -> Rehearsal:
+        if stance.held not in self._rehearsals:
+            self._rehearsals[stance.held] = Rehearsal(stance, self.targets, self._random)
+        return self._rehearsals[stance.held]
+
+
+def load_kernels() -> None:
+    """So that a first compile does not come after the first look."""
+    import ungrasp.kernels.crowd.sweep
+    import ungrasp.kernels.grasp.margins
+    import ungrasp.kernels.room.gaps
+    import ungrasp.kernels.room.hazards  # noqa: F401

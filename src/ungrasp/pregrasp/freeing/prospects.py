@@ -1,0 +1,135 @@
+"""How near an arrangement is to a grasp: the seconds of work that it is likely to leave."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeAlias
+
+import numpy as np
+import shapely
+
+from ungrasp.kernels.grasp.layout import OVERHANG, PINCH
+from ungrasp.pregrasp.freeing.layout import Layout, gaps, outline_points
+from ungrasp.pregrasp.grasping import best_holds, holds_of
+from ungrasp.world.arrays import Array
+from ungrasp.world.grasp import Grasp
+from ungrasp.world.poses import heading, to_table
+from ungrasp.world.scene import Scene
+
+GraspTest: TypeAlias = Callable[[Mapping[str, Array]], Grasp | None]
+"""Takes the poses of the objects that are seen, by name, and gives a grasp or None."""
+
+MISS = 14.0
+"""Seconds that it costs to need another move at all."""
+_HAUL, _CROWDING = 160.0, 14.0
+"""More seconds: for each metre that a grasp is short of room, and for being hemmed in wholly."""
+_SURE = 0.005
+"""Metres of margin at which a simulated grasp is as good as certain."""
+_ROOMY, _ISOLATED = 0.016, 0.06
+"""Metres round a finger that count as open space; and round a part, for a user's own test."""
+_MOST_TARGETS, _PAIRS = 3, 8
+_NO_EDGE = 1e3
+
+
+class Prospects:
+    """Judges arrangements that follow from one layout.
+
+    Args:
+        targets: Indices of the objects whose grasp would do. The most promising few are followed.
+        own_test: Whether a user's test decides. Then open space all round is what is sought.
+
+    Attributes:
+        targets: Those few, the best first.
+        aims: (A, 3) the centre and the radius of each.
+        haul: Metres by which the best grasp is short of room now.
+        present: `costs` as things lie.
+    """
+
+    def __init__(self, scene: Scene, layout: Layout, targets: list[int], own_test: bool) -> None:
+        self._scene, self._own_test = scene, own_test
+        self._edges = {index: _open_edges(scene, layout, index) for index in targets}
+        now = {index: float(self._cost(index, layout.poses[None])[0][0]) for index in targets}
+        self.targets = sorted(now, key=now.__getitem__)[:_MOST_TARGETS]
+        self.present = now[self.targets[0]]
+        self.haul = max(0.0, -float(self._margins(self.targets[0], layout.poses[None])[0]))
+        shapes = [(layout.poses[i], scene.objects[i].footprint) for i in self.targets]
+        self.aims = np.array(
+            [
+                (*to_table(at, each.centroid), each.radius_about(each.centroid))
+                for at, each in shapes
+            ]
+        )
+
+    def costs(self, poses: Array) -> tuple[Array, Array]:
+        """For arrangements (N, M, 3): the seconds (N,) that are left, and the chance of a grasp."""
+        costs, chances = zip(*(self._cost(index, poses) for index in self.targets), strict=True)
+        return np.min(costs, axis=0), np.max(chances, axis=0)
+
+    def _margins(self, index: int, poses: Array) -> Array:
+        if not len(holds_of(self._scene, index).holds):
+            return np.zeros(len(poses))
+        return best_holds(self._scene, index, poses, self._edges[index])[0]
+
+    def _cost(self, index: int, poses: Array) -> tuple[Array, Array]:
+        margins = self._margins(index, poses)
+        shares = np.clip(margins / _SURE, 0, 1)
+        chances = np.where(margins > 0, 0.4 + 0.6 * shares, 0.0) * (not self._own_test)
+        crowding, open_ = np.zeros(len(poses)), chances < 1
+        crowding[open_] = self._crowding(index, poses[open_])
+        left = MISS + _HAUL * np.clip(-margins, 0, 2) + _CROWDING * crowding
+        return (1 - chances) * left - 60 * np.clip(margins, 0, None), chances
+
+    def _crowding(self, index: int, poses: Array) -> Array:
+        """From 0 to about 1. It falls when one finger gains room, as a margin does not."""
+        scene, span = self._scene, _ISOLATED if self._own_test else _ROOMY
+        grown = np.zeros(len(scene.objects) + len(scene.obstacles))
+        grown[index] = -np.inf
+        probes = _probes(scene, index, self._own_test)
+        points = to_table(poses[:, index, None, None], probes)
+        tightness = np.minimum(1 - gaps(scene, poses, points, grown, span) / span, 1.6).mean(axis=2)
+        best = 0.0 if self._own_test else 0.6
+        return np.asarray(best * tightness.min(axis=1) + (1 - best) * tightness.mean(axis=1))
+
+
+def _probes(scene: Scene, index: int, all_round: bool) -> Array:
+    """(H, 2, 2) pairs of places in an object's frame, where its grasps' fingers would be."""
+    if (key := (_probes, index, all_round)) not in scene.memo:
+        holds, thick = holds_of(scene, index).holds, scene.gripper.finger[1]
+        holds = holds[holds["kind"] == PINCH]
+        if all_round or not len(holds):
+            hull = scene.objects[index].footprint.hull
+            points, angles = outline_points((hull,), 0.001)
+            picks = np.linspace(0, len(points), 2 * _PAIRS, endpoint=False).astype(int)
+            probes = points[picks] + thick / 2 * heading(angles[picks])
+            scene.memo[key] = probes.reshape(2, -1, 2).swapaxes(0, 1)
+        else:
+            centres = np.column_stack([holds["x"], holds["y"]])
+            arms = (holds["width"][:, None] + thick) / 2 * heading(holds["angle"])
+            pairs, picks = np.stack([centres + arms, centres - arms], axis=1), np.zeros(1, int)
+            while len(picks) < min(_PAIRS, len(pairs)):  # each as far as can be from the others
+                apart = np.linalg.norm(pairs[:, :1, None] - pairs[picks], axis=-1)
+                picks = np.append(picks, apart.min(axis=(1, 2)).argmax())
+            scene.memo[key] = pairs[picks]
+    return scene.memo[key]  # type: ignore[no-any-return]
+
+
+def overhangs(scene: Scene, index: int) -> bool:
+    """Whether an object is to be grasped over the table's edge."""
+    return bool(np.any(holds_of(scene, index).holds["kind"] == OVERHANG))
+
+
+def _open_edges(scene: Scene, layout: Layout, index: int) -> Array:
+    """`table.bounds`, without the edges that an object cannot go straight to, if any is left."""
+    bounds, part = np.array(scene.table.bounds), scene.objects[index]
+    if not overhangs(scene, index):
+        return bounds
+    fixed = [each.shape.geometry for each in scene.obstacles]
+    pairs = zip(scene.objects, layout.poses, strict=True)
+    fixed += [each.footprint.placed(pose) for each, pose in pairs if each.keep_still]
+    centre, sides = to_table(layout.poses[index], part.shape.centroid), np.arange(4)
+    ends = np.tile(centre, (4, 1))
+    ends[sides, sides % 2] = bounds + 0.01 * np.sign(sides - 1.5)
+    ways = shapely.linestrings(np.stack(np.broadcast_arrays(centre, ends), axis=1))
+    lanes = shapely.buffer(ways, 0.6 * part.shape.equal_area_radius, cap_style="flat")
+    closed = shapely.intersects(lanes, shapely.union_all(fixed))
+    if scene.pusher.reach:
+        closed |= ~shapely.intersects_xy(scene.pusher.reach.shape.geometry, ends)
+    return bounds if closed.all() else np.where(closed, _NO_EDGE * np.sign(sides - 1.5), bounds)
