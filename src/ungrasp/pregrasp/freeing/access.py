@@ -46,8 +46,8 @@ class Access:
 
     def approaches(self, start: Array) -> Iterator[tuple[Array, bool]]:
         """Ways (K, 3) that end at `start`, the best first, and whether each begins with a lift."""
-        level = self.stance.held is None and self._rest is not None
-        if level and np.hypot(*(start - self._rest)[:2]) < self._detour:
+        rest = self._rest if self.stance.held is None else None
+        if rest is not None and np.hypot(*(start - rest)[:2]) < self._detour:
             way = self._roads.way(start, lifting=False)
             if way is not None and np.hypot(*np.diff(way[:, :2], axis=0).T).sum() < self._detour:
                 yield way, False

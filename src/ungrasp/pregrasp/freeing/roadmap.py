@@ -109,7 +109,7 @@ class Roadmap:
         clear = self._clear(nodes[first], nodes[second]) & ((first > 0) | (self._rest is not None))
         graph = np.zeros_like(apart)
         graph[first[clear], second[clear]] = apart[first[clear], second[clear]] + 1e-9
-        return graph
+        return np.asarray(graph)
 
     def _clear(self, starts: Array, ends: Array) -> NDArray[np.bool_]:
         """Whether the tool can go straight along each leg (N, 3). It may leave a tight spot."""
