@@ -1,5 +1,7 @@
 """Checks on the numbers that throwing takes."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -38,12 +40,13 @@ def numbers(name: str, value: ArrayLike, form: str) -> tuple[float, ...]:
 
 def increasing(name: str, value: ArrayLike, longest: float) -> Array:
     """Two or more times, each after the last, over at most `longest` seconds."""
-    times = finite(name, value)
+    times = floats(name, value)
     if times.ndim != 1 or not 2 <= len(times) <= _MOST_KNOTS:
         raise InvalidInput(f"{name} have shape {times.shape}: give 2 to {_MOST_KNOTS:,} in a list")
-    require(
-        name, times, np.diff(times, prepend=-np.inf) > 1e-10, "must be later than the one before"
-    )
+    ends = math.isfinite(times[0]) and math.isfinite(times[-1])
+    if not (ends and (times[1:] > times[:-1] + 1e-10).all()):
+        later = np.diff(finite(name, times), prepend=-np.inf) > 1e-10
+        require(name, times, later, "must be later than the one before")
     if (span := times[-1] - times[0]) > longest:
         raise InvalidInput(f"{name} span {span:g} s, and the limit is {longest:g}. Are they in ms?")
     return times

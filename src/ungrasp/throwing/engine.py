@@ -86,7 +86,7 @@ class Batch:
         if not isinstance(tolerance, float):
             tolerance = number("tolerance", tolerance, 1e-8, 0.1, "rad/s")
         self.problem = Problem(
-            *hand.table,
+            *hand.tables[1:],
             times,
             normals,
             _NO_OUTLINE if body.outline is None else body.outline,
@@ -98,7 +98,7 @@ class Batch:
         self.kernel, self.address = _kernel(self.model.law, len(self.rows) <= layout.FEW)
 
     def _call(self, rows: Array, *outputs: Any) -> int:
-        hand = self.hand.elapsed, self.hand.pieces
+        hand = self.hand.elapsed, self.hand.tables[0]
         return int(self.kernel(*self.problem, self.address, *hand, self.last, rows, *outputs))
 
     def hand_at(self, rows: Array, times: Array, derivative: int = 0) -> Array:

@@ -1,8 +1,9 @@
 """The hand's path, and the table of it that the kernels read."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -12,16 +13,13 @@ from ungrasp.laws.pinch import felt_gravity
 from ungrasp.throwing.checks import increasing, number, within
 from ungrasp.throwing.smoothing import smooth
 from ungrasp.world import limits
-from ungrasp.world.arrays import Array, finite, frozen
-from ungrasp.world.errors import InvalidInput
+from ungrasp.world.arrays import Array, finite, floats, frozen
+from ungrasp.world.errors import BadValue, InvalidInput
 
 LONGEST = 300.0
 """Seconds, of a hand's path."""
-_CELL = 0.002
-"""Seconds. The widest cell of a table."""
-_MOST_CELLS = 300_000
-_THIRDS = np.linalg.inv(np.vander(np.arange(4) / 3, increasing=True))
-"""From values at a cell's ends and thirds to the cubic through them."""
+_WRAP = 1.5 * math.pi
+"""A greater jump from one angle to the next is a wrap."""
 
 
 def interpolate(times: Array, values: Array) -> Any:
@@ -47,15 +45,17 @@ class HandPath:
     poses: Array
 
     def __init__(self, times: ArrayLike, poses: ArrayLike) -> None:
-        times, poses = increasing("the hand's times", times, LONGEST), finite("poses", poses, (3,))
+        times, poses = increasing("the hand's times", times, LONGEST), floats("poses", poses, (3,))
         if poses.shape != (len(times), 3):
             raise InvalidInput(f"poses has shape {poses.shape}: it must be ({len(times)}, 3)")
-        within("poses", poses, -limits.COORDINATE, limits.COORDINATE, "m or rad")
-        turns = np.abs(np.diff(poses[:, 2]))
-        if turns.max() > 1.5 * np.pi:
-            poses = np.column_stack([poses[:, :2], np.unwrap(poses[:, 2], discont=1.5 * np.pi)])
+        if not np.abs(poses).max() < _WRAP / 2:
+            within(
+                "poses", finite("poses", poses), -limits.COORDINATE, limits.COORDINATE, "m or rad"
+            )
+            if np.abs(np.diff(poses[:, 2])).max() > _WRAP:
+                poses = np.column_stack([poses[:, :2], np.unwrap(poses[:, 2], discont=_WRAP)])
         object.__setattr__(self, "times", frozen(times))
-        object.__setattr__(self, "poses", frozen(poses))
+        object.__setattr__(self, "poses", frozen(np.ascontiguousarray(poses)))
 
     def __repr__(self) -> str:
         return f"HandPath({len(self.times)} poses, {self.times[0]:g} to {self.times[-1]:g} s)"
@@ -77,14 +77,16 @@ class HandPath:
 
     def at(self, times: ArrayLike, derivative: int = 0) -> Array:
         """The pose (..., 3) at `times`, or its derivative: 1 for velocity, 2 for acceleration."""
+        if derivative not in range(6):
+            raise BadValue("derivative", derivative, "must be a whole number, from 0 to 5")
         start, end = self.times[0], self.times[-1]
         times = within("times", times, start - self.slack, end + self.slack, "s")
-        return np.asarray(self.spline(times - start, derivative))
+        return np.asarray(self.spline(times - start, int(derivative)))
 
     @cached_property
     def slack(self) -> float:
         """How far a time may lie outside the path, through rounding."""
-        return 1e-7 + 4 * float(np.spacing(np.abs(self.times).max()))
+        return 1e-7 + 4 * math.ulp(max(abs(self.times[0]), abs(self.times[-1])))
 
     @cached_property
     def elapsed(self) -> Array:
@@ -97,10 +99,9 @@ class HandPath:
         return interpolate(self.elapsed, self.poses)
 
     @cached_property
-    def pieces(self) -> Array:
-        """(K − 1, degree + 1, 3): the polynomial that starts at each pose."""
-        powers = range(self.spline.k + 1)
-        return np.stack([self.spline(self.elapsed[:-1], n) / math.factorial(n) for n in powers], 1)
+    def tables(self) -> tuple[Array, Array, float, int]:
+        """The polynomial (K − 1, 6, 3) from each pose; and `Problem.table`, `rate` and `stride`."""
+        return _tabulator()(self.elapsed, self.poses)
 
     def channels(self, elapsed: Array) -> Array:
         """(N, 4): the gravity felt in the hand's frame, the hand's spin, and its rate."""
@@ -108,28 +109,9 @@ class HandPath:
         ax, az, rate = self.spline(elapsed, 2).T
         return np.column_stack([*felt_gravity(ax, az, np.cos(angle), np.sin(angle)), spin, rate])
 
-    @cached_property
-    def table(self) -> tuple[Array, float, int]:
-        """`Problem.table`, `rate` and `stride`. Its cells are no wider than the poses are apart."""
-        duration, gaps = float(self.elapsed[-1]), np.diff(self.elapsed)
-        if np.ptp(gaps) < 1e-3 * gaps[0]:
-            cells = len(gaps) * math.ceil(gaps[0] / _CELL - 1e-3)
-        else:
-            cells = math.ceil(duration / min(max(gaps.min(), np.median(gaps) / 8) / 2, _CELL))
-        table = self._tabulate(cells := min(max(cells, 1), _MOST_CELLS))
-        # On a smooth path, the search for a slip may pass over cells.
-        stride, values = max(int(1.001 * _CELL * cells / duration), 1), table[:, 0, :4]
-        bend = np.abs(np.diff(values, 2, axis=0)).max(axis=0, initial=0.0) * stride**2 / 8
-        return table, cells / duration, stride if np.all(bend < (0.01, 0.01, 0.01, 0.1)) else 1
 
-    def _tabulate(self, cells: int) -> Array:
-        width = self.elapsed[-1] / cells
-        values = self.channels(np.linspace(0, self.elapsed[-1], 3 * cells + 1))
-        table = np.empty((cells, 4, 6))
-        table[..., :4] = _THIRDS @ values[3 * np.arange(cells)[:, None] + np.arange(4)]
-        # The integral of a cubic, as the cubic that meets it at the thirds.
-        powers = np.arange(1, 5)
-        rises = ((np.arange(4) / 3)[:, None] ** powers / powers * width) @ table[..., :2]
-        table[..., 4:] = _THIRDS @ rises
-        table[:, 0, 4:] = np.cumsum(rises[:, 3], axis=0) - rises[:, 3]
-        return table
+@cache
+def _tabulator() -> Callable[[Array, Array], tuple[Array, Array, float, int]]:
+    from ungrasp.kernels.hand.table import tabulate
+
+    return tabulate

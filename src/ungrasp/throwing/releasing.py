@@ -67,7 +67,7 @@ class Release:
         The landing's time counts from `time`, so it is negative if the grip's times outlast it.
         """
         start = self.take_off()[1]
-        lost = ~(np.abs(start) <= FURTHEST).all(axis=-1)
+        lost = np.asarray(~(np.abs(start) <= FURTHEST).all(axis=-1))
         start = np.where(lost[..., None], 0.0, start)
         landing = land(self._batch.body, start, height, first_touch=first_touch)
         status = landing.status | self.status

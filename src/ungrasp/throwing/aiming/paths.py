@@ -76,7 +76,7 @@ def join(*parts: Array) -> HandPath:
 
 def breach(hand: HandPath, limits: Limits) -> str | None:
     """The name of a limit that the path passes, if any."""
-    pose, speed, push, jerk = (hand.pieces[:, n] * math.factorial(n) for n in range(4))
+    pose, speed, push, jerk = (hand.tables[0][:, n] * math.factorial(n) for n in range(4))
     low, high = np.reshape(limits.workspace, (2, 2))
     excesses = {
         "workspace": np.maximum(low - pose[:, :2], pose[:, :2] - high),

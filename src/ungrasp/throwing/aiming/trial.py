@@ -91,7 +91,7 @@ class Trial:
 
     def _slipping(self, hand: HandPath, open_at: float) -> int | None:
         mean, jitter = self.unknowns.delay
-        table, rate, _ = hand.table
+        _, table, rate, _ = hand.tables
         cells = int((open_at + mean + 3 * jitter + self.unknowns.fades) * rate) + 1
         return self.unknowns.slipping(table[: max(cells, 1) : max(round(0.004 * rate), 1), 0, :4])
 
