@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
+import shapely
 
 import ungrasp
 from benchmarks.cell import random_task, run_task
+from benchmarks.parts import random_pushes
 from ungrasp import Controller, Reading, Region, SimulatedRobot, push_to_pose
 from ungrasp.robots.mujoco import MujocoRobot
 from ungrasp.world.poses import separation
@@ -267,3 +269,18 @@ def test_the_textbook_loop_gets_there_in_short_pushes_and_slowly():
     assert runs[0].outcome.robot_time > 1.5 * runs[1].outcome.robot_time
     with pytest.raises(ungrasp.Declined, match="open table"):
         ungrasp.plan_push(random_task(3, "doorway"), method="textbook")
+
+
+def test_a_fitted_offset_between_the_robot_and_the_camera_is_allowed_for(task):
+    scene, offset = task(), np.array([0.004, -0.003])
+    poses, paths = random_pushes(scene, 60, length=0.05)
+    log = ungrasp.Log.of(poses, paths - offset, ungrasp.predict(scene, poses, paths))
+    fitted = ungrasp.calibrate(scene, log)
+    plan = ungrasp.plan_push(fitted)
+    pose = scene.object().pose
+    for stroke in plan.strokes:
+        gap = scene.object().shape.placed(pose).distance(shapely.Point(stroke.path[0] + offset))
+        assert not stroke.lift or gap == pytest.approx(0.005 + 0.0036, abs=4e-4)
+        pose = ungrasp.predict(scene, pose, stroke.path + offset)
+    assert separation(pose, scene.object().goal)[0] < 0.01
+    assert plan.robot_time < 1.15 * ungrasp.plan_push(scene).robot_time

@@ -40,7 +40,7 @@ class Cut(NamedTuple):
     """A push, without the way to it.
 
     Attributes:
-        tips: (K, 2) The tip's centre, from the first touch to the last.
+        tips: (K, 2) The tip's centre, from the first touch to the last, in the frame of the poses.
         normals: (K, 2) Into the part, at each.
         end: The predicted pose.
         share: Of the route's first arc.
@@ -69,7 +69,7 @@ def trusted_way(router: Router, engine: Engine, doubt: Doubt, longest: float) ->
     tips, normals, planned = router.follow(np.array([[0.0, first["angle"], most]]), _MARKS)
     path = np.concatenate([tips[:, :1] - router.contacts.figures["gap"] * normals[:, :1], tips], 1)
     trace = np.empty((len(doubt.models), _MARKS + 1, 7))
-    engine.run(doubt.starts, path, models=doubt.models, trace=trace)
+    engine.run(doubt.starts, path - engine.offset, models=doubt.models, trace=trace)
     poses, ways = trace[:, 1:, :3], np.linspace(0, most, _MARKS)
 
     # Before the goal, an error counts by how far it moves the part's bulk.
@@ -112,7 +112,7 @@ def cut(router: Router, engine: Engine, pose: Array, doubt: Doubt, way: float, t
         aims = aim + scales * (change + 0.1 * np.eye(4, 3, -1))
         tips, normals, planned = router.follow(aims, points)
         paths = np.concatenate([tips[:, :1] - figures["gap"] * normals[:, :1], tips], axis=1)
-        ends = engine.run(pose[None], paths, models=doubt.mean)[0]
+        ends = engine.run(pose[None], paths - engine.offset, models=doubt.mean)[0]
         wanted = planned[0, -1] if wanted is None else wanted
         misses = (ends - wanted) * weights
         miss = float(np.linalg.norm(misses[0]))

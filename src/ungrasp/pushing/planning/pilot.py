@@ -119,7 +119,8 @@ class Pilot:
         (part, self._engine, stroke, softness), (gap, hover) = handling, gaps
         self._goal, self._around, self._pusher = goal, around, scene.pusher
         self.router = Router(scene, contacts_of(scene, handling, gap), around, stroke.speed, random)
-        self.travel = Travel(part.section(stroke.height), scene.pusher.radius, gap, hover, around)
+        section, radius = part.section(stroke.height), scene.pusher.radius
+        self.travel = Travel(section, radius, gap, hover, around, self._engine.offset)
         self._lift = scene.pusher.lift_time * stroke.speed if scene.pusher.can_lift else np.inf
         self._refusals, self._aimed = np.empty((0, 4)), False
         contacts = self.router.contacts
@@ -165,8 +166,8 @@ class Pilot:
             way = trusted_way(self.router, self._engine, now.doubt, now.longest)
             for share, tune in ((1.0, True), (1.0, False), (0.5, True), (0.2, True)):
                 self._cut = cut(self.router, self._engine, now.pose, now.doubt, way * share, tune)
-                share = self._creep.expected(self._cut.site, self._cut.angle) * tune
-                self._lead = share * self._cut.length
+                creep = self._creep.expected(self._cut.site, self._cut.angle)
+                self._lead = tune * creep * self._cut.length
                 yield from self._approaches(now, self._cut)
             start = self._cut.tips[0] - self.travel.gap * self._cut.normals[0]
             self.trouble = f"the tip has no clear way to any push of {self._goal.part.name!r}"
@@ -186,20 +187,17 @@ class Pilot:
 
     def _approaches(self, now: Situation, push: Cut) -> Iterator[Proposal]:
         """The push, reached in the plane and by lifting: the quicker first, and only if clear."""
+        travel, last = self.travel, push.share > 0.999 and len(self.router.arcs) == 1
+        hover, held = 0.6 * travel.hover, push.tips - self._engine.offset
         # The tip runs along the face by as much as it will creep, to either side of its site.
-        along = np.linspace(0.5, -0.5, len(push.tips))[:, None] * push.normals[:, ::-1] * (-1, 1)
-        travel, tips = self.travel, push.tips + self._lead * along
-        last = push.share > 0.999 and len(self.router.arcs) == 1
-        hover = travel.hover * 0.6
-        touch, back = tips[0], (travel.hover if last else hover) * push.normals[-1]
+        along = np.linspace(0.5, -0.5, len(held))[:, None] * push.normals[:, ::-1] * (-1, 1)
+        tips = held + self._lead * along
         if last:  # The part coasts on, and to overshoot would cost a lift.
             step = tips[-1] - tips[-2]
             tips[-1] -= step * min(self._coast / np.hypot(*step), 0.5)
-        rest, firm = (
-            np.vstack([tips, tips[-1] - back]),
-            np.vstack([push.tips, push.tips[-1] - back]),
-        )
-        firm = np.vstack([firm[0] - travel.gap * push.normals[0], firm])
+        touch, back = tips[0], (travel.hover if last else hover) * push.normals[-1]
+        rest = np.vstack([tips, tips[-1] - back])
+        firm = np.vstack([held[0] - travel.gap * push.normals[0], held, held[-1] - back])
         lowered = np.vstack([touch - travel.gap * push.normals[0], rest])
         if self._around.bars(lowered):
             return

@@ -16,7 +16,10 @@ _MARGIN = 0.0015
 
 
 class Travel:
-    """Ways for the tip beside one part.
+    """Ways for the tip beside one part, in the robot's frame.
+
+    Args:
+        offset: From that frame to the frame of the poses, as a fit found it.
 
     Attributes:
         gap: Metres between the part and a tip that is lowered beside it, or goes round it.
@@ -24,8 +27,15 @@ class Travel:
     """
 
     def __init__(
-        self, section: Shape, radius: float, gap: float, hover: float, around: Surroundings
+        self,
+        section: Shape,
+        radius: float,
+        gap: float,
+        hover: float,
+        around: Surroundings,
+        offset: tuple[float, float] = (0.0, 0.0),
     ) -> None:
+        self._shift = np.append(offset, 0.0)
         self.gap, self.hover, self._radius, self._around = gap, hover, radius, around
         self._outline = shapely.simplify(section.geometry, 2e-5)
         self._near = self._outline.buffer(radius + 0.25 * hover)
@@ -34,7 +44,7 @@ class Travel:
 
     def clearance(self, pose: Array, tips: Array) -> Array:
         """Metres (...) between the part at `pose` and a tip centred at `tips` (..., 2)."""
-        points = shapely.points(to_object(pose, tips))
+        points = shapely.points(to_object(pose - self._shift, tips))
         return np.asarray(shapely.distance(self._outline, points) - self._radius)
 
     def retreats(self, pose: Array, tip: Array) -> list[Array]:
@@ -65,7 +75,7 @@ class Travel:
         return rest if rest is None or out is start else np.vstack([start, rest])
 
     def _clear(self, pose: Array, legs: Array, zone: shapely.Geometry) -> NDArray[np.bool_]:
-        hits = shapely.intersects(zone, shapely.linestrings(to_object(pose, legs)))
+        hits = shapely.intersects(zone, shapely.linestrings(to_object(pose - self._shift, legs)))
         if not self._around.barred.is_empty:
             hits |= shapely.intersects(self._around.barred, shapely.linestrings(legs))
         return np.asarray(~hits)
@@ -73,7 +83,7 @@ class Travel:
     def _detour(self, pose: Array, start: Array, end: Array, longest: float) -> Array | None:
         """A* over the corners of all that is in the way."""
         fence = shapely.simplify(grown(self._outline, self._radius + self.gap), 0.1 * self.gap)
-        nodes = [to_table(pose, shapely.get_coordinates(fence))]
+        nodes = [to_table(pose - self._shift, shapely.get_coordinates(fence))]
         if not self._around.barred.is_empty:
             posts = self._around.barred.buffer(_MARGIN, join_style="mitre")
             nodes.append(shapely.get_coordinates(shapely.simplify(posts, _MARGIN / 2)))
