@@ -62,7 +62,7 @@ def test_a_robot_of_ones_own(command, write, monkeypatch):
     assert ran.status == 0
     assert "simulated" not in ran.out
     assert "No picture was saved" in ran.err
-    for name in ("arm", "no_such_module:connect", "my_cell:nothing"):
+    for name in ("arm", "no_such_module:connect", "my_cell:nothing", "os:getcwd"):
         ran = command("push", "scene.toml", "--robot", name)
         assert (ran.status, "--robot" in ran.err) == (2, True)
 

@@ -242,7 +242,7 @@ def test_a_disc_whose_origin_is_off_its_centre(task):
 @pytest.mark.parametrize(
     ("tables", "goal", "words"),
     [
-        ({"obstacles": [wall(0, -0.4, 0.01, -0.02), wall(0, 0.02, 0.01, 0.4)]}, None, "no gap"),
+        ({"obstacles": [wall(0, -0.4, 0.01, -0.024), wall(0, 0.024, 0.01, 0.4)]}, None, "no gap"),
         ({"obstacles": [wall(0.25, 0.2, 0.35, 0.3)]}, (0.3, 0.25, 0), "no room"),
         ({}, Region(disc=0.04, at=(0.2, 0)), "no room"),
         ({}, (0.5, 0), "no room"),

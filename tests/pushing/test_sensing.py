@@ -51,6 +51,7 @@ def altered(reading, change):
         pytest.param(
             lambda r, _: altered(r, (0.1, 0, 1) if round(r.time * 10) % 7 == 0 else 0), id="wild"
         ),
+        pytest.param(lambda r, robot: r if robot.calls % 4 else np.zeros((4, 4)), id="empty"),
         pytest.param(lambda r, robot: matrix(r.pose, 1.5 * (robot.calls % 9 == 0)), id="wild tilt"),
     ],
 )
@@ -94,6 +95,9 @@ FAULTS = [
     (lambda r, _: matrix(r.pose, lean=1.5), ungrasp.Declined, "has fallen"),
     (lambda r, _: matrix(r.pose, z=-0.7), ungrasp.Declined, "under the table"),
     (lambda r, robot: altered(r, (0.01 * robot.calls, 0, 0)), ungrasp.Declined, "disagree"),
+    (lambda r, _: (0, 0, 0), ungrasp.Declined, "exactly zero"),
+    (lambda r, _: np.eye(4), ungrasp.Declined, "exactly zero"),
+    (lambda r, _: matrix(r.pose, z=0.2), ungrasp.Declined, "above the table"),
     (lambda r, _: Reading(r.pose, frame="base_link"), ungrasp.InvalidInput, "'base_link'.*'table'"),
     (lambda r, _: r.pose[:2], ungrasp.InvalidInput, "4 x 4"),
     (lambda r, _: matrix(r.pose).T, ungrasp.InvalidInput, "last column"),
@@ -167,7 +171,15 @@ def test_a_camera_worse_than_declared_is_allowed_for(task, seed, told, true):
     assert separation(robot.poses[0], task().object().goal)[0] < 0.0025
 
 
-def test_a_pose_that_turns_to_zeros_is_no_pose(task):
-    robot = Filtered(task(), lambda r, robot: (0, 0, 0) if robot.strokes == 2 else r)
-    assert "exactly zero" in push_to_pose(task(), robot).reason
-    assert robot.strokes == 2
+def test_zeros_are_a_pose_where_the_scene_has_the_part_at_the_origin(task):
+    scene = task({"pose": (0, 0, 0)}, camera={"noise": (0, 0)})
+    assert push_to_pose(scene, SimulatedRobot(scene)).reached
+
+
+def test_a_slender_part_is_left_to_settle_after_each_stroke(task):
+    waits = []
+    for height in (0.03, 0.3):
+        scene = task({"height": height}, camera={"delay": 0, "period": 0})
+        outcome = push_to_pose(scene, robot := SimulatedRobot(scene))
+        waits.append((robot.now() - outcome.robot_time) / len(outcome.history))
+    assert waits == pytest.approx([0, 0.5], abs=0.1)

@@ -1,5 +1,6 @@
 """Finding the robot that a command names."""
 
+import inspect
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -29,5 +30,9 @@ def make_robot(name: str, scene: Scene, seed: int) -> Robot:
         raise BadValue("--robot", name, f"cannot be imported: {error}") from None
     if not callable(factory):
         raise BadValue("--robot", name, f"{module} has no function or class {attribute!r}")
+    try:
+        inspect.signature(factory).bind(scene)
+    except (TypeError, ValueError):
+        raise BadValue("--robot", name, "must take one argument, the scene") from None
     robot: Robot = factory(scene)
     return robot

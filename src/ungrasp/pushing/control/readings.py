@@ -13,7 +13,7 @@ from ungrasp.world.robot import Reading
 
 _MOST_TILT = math.radians(10)
 _MOST_DROP = 0.05
-"""Metres under the table's surface."""
+"""Metres under the table's surface, or over it."""
 
 
 class BadReading(InvalidInput):
@@ -57,6 +57,8 @@ def _parse(reading: Reading, name: str, frame: str) -> Sighting:
         raise BadValue(key, reading.pose, "must be (x, y, theta) or a 4 x 4 matrix, at one time")
     if not (np.all(np.abs(pose) <= ANGLE) and np.isfinite(stamp)):
         return Sighting()
+    if pose.ndim == 2 and not pose.any():  # an empty message
+        return Sighting()
     pose, fallen = _flatten(pose, key) if pose.ndim == 2 else (pose.copy(), "")
     if np.abs(pose[:2]).max() > COORDINATE:
         return Sighting()
@@ -75,6 +77,8 @@ def _flatten(matrix: Array, key: str) -> tuple[Array, str]:
         fallen = f"its base is {-z * 1000:.0f} mm under the table's surface"
     elif tilt > _MOST_TILT:
         fallen = f"it leans {math.degrees(tilt):.0f}° from upright"
+    elif z > _MOST_DROP:
+        fallen = f"its base is {z * 1000:.0f} mm above the table. Is it held, or the frame wrong?"
     return np.array([x, y, math.atan2(turn[1, 0] - turn[0, 1], turn[0, 0] + turn[1, 1])]), fallen
 
 

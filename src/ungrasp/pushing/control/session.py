@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ungrasp.mechanics.rays import hull_edges
 from ungrasp.pushing.control.diagnosis import why_it_fell
 from ungrasp.pushing.control.dialogue import Dialogue
 from ungrasp.pushing.control.readings import BadReading
@@ -19,6 +20,8 @@ from ungrasp.world.stroke import Stroke
 
 _SETTLING = 0.5
 """Seconds between looks at a part that is not where any model has it."""
+_SLENDER = 2.5
+"""A part may rock if its centre of mass is this many times as high as it is from an edge."""
 _STALE = 2.0
 """Seconds after which a look is checked again before a stroke."""
 
@@ -101,6 +104,9 @@ class Session:
         if isinstance(frame.answer, Stopped):
             raise Ended(str(frame.answer.reason))
         self.tip = np.append(stroke.path[-1], stroke.height)
+        part = self.scene.object(name)
+        if part.centre_of_mass[2] > _SLENDER * hull_edges(part)[1].min():
+            yield from self.sensor.pause(_SETTLING)  # or touches could add up, and rock it over
         yield from self.look()
 
     def record(self, note: str = "") -> None:

@@ -47,12 +47,15 @@ class Tracker:
     Attributes:
         look: The mean of several separate readings that agree. Its angle runs on from the last.
         done: Whether `look` has been renewed since `begin`.
+        may_be_zero: Whether a pose of exact zeros is what to expect.
         missing: Whether the last frame had no pose for it.
     """
 
     def __init__(self, scene: Scene, part: Object, tolerance: tuple[float, float]) -> None:
         self._scene, self._part, self.noise = scene, part, Noise(scene, part, tolerance)
         self.look: Look | None = None
+        exact = not any(scene.camera.noise) and part.pose is None
+        self.may_be_zero = exact or (part.pose is not None and not any(part.pose))
         self._stamp = self._since = -math.inf
         self._owed = 0.0  # seconds, before a pose without a time is new
         self.begin()
@@ -77,8 +80,9 @@ class Tracker:
         pause, trouble = limit / _POLLS, ""
         if pose is None:
             trouble = "it is missing from what observe() returns, or is not finite"
-        elif not pose.any() and self.look is not None and self.look.pose.any():
-            trouble = "it has become exactly zero, as if from an empty message"
+        elif not pose.any() and not self.may_be_zero:
+            trouble = "it is exactly zero, as if from an empty message"
+            trouble += "" if self.look else ". If it truly is there, give it pose = [0, 0, 0]"
         elif stamp is None:
             if self._owed > 1e-9:
                 return self._owed
@@ -105,13 +109,14 @@ class Tracker:
         readings, needed, name = self._readings, self.noise.readings, self._part.name
         falls = [fallen for _, fallen in readings if fallen]
         if 2 * len(falls) > len(readings):
-            raise Fallen(f"{name!r} has fallen: {falls[-1]}", name)
+            what = "is not on the table" if "above" in falls[-1] else "has fallen"
+            raise Fallen(f"{name!r} {what}: {falls[-1]}", name)
         poses, agree = self._sift(np.array([pose for pose, fallen in readings if not fallen]))
         if agree.sum() >= needed and agree.mean() > 0.6:
             self.noise.note(poses[agree])
             position, angle = self.noise.level / math.sqrt(agree.sum())
             self.look = Look(poses[agree].mean(axis=0), (float(position), float(angle)))
-            self.done = True
+            self.done, self.may_be_zero = True, not self.look.pose.any()
         elif len(readings) >= 3 * needed + 6:
             self.noise.widen(poses)
             if self._widened or not self.noise.resolves_tolerance:

@@ -135,7 +135,8 @@ class Pilot:
         name = repr(self._goal.part.name)
         if not self._aimed:
             targets = self._goal.targets(self.router, pose, self._around.solid)
-            if not len(targets) or self.router.rooms(targets[:, :3])[:, 0].max() < -self.travel.gap:
+            overlap = max(0.5 * self._goal.tolerance[0], 0.001) + self._around.leeway
+            if not len(targets) or self.router.rooms(targets[:, :3])[:, 0].max() < -overlap:
                 self.trouble = f"there is no room for {name} at its goal"
                 return False
             if not self._connected(pose, targets):
@@ -212,9 +213,9 @@ class Pilot:
         """False if not even the widest disc inside the part could get through."""
         if self._around.solid.is_empty:
             return True
-        spoke = shapely.maximum_inscribed_circle(self._goal.part.footprint.geometry, 1e-3)
-        centre, radius = shapely.get_coordinates(spoke)[0], spoke.length - self.travel.gap
-        free = self.router.table.difference(self._around.solid.buffer(max(radius, 0.0)))
+        spoke = shapely.maximum_inscribed_circle(self._goal.part.footprint.geometry, 2e-4)
+        centre, radius = shapely.get_coordinates(spoke)[0], spoke.length - self._around.leeway
+        free = self.router.table.difference(self._around.solid.buffer(max(radius - 5e-4, 0.0)))
         pieces = shapely.get_parts(free)
         if not len(pieces):
             return False

@@ -27,6 +27,7 @@ class Surroundings:
 
     Attributes:
         solid: What the pushed object must not touch.
+        leeway: How much of that may only be room for error round other objects.
         barred: Where the tip's centre must not be.
     """
 
@@ -38,6 +39,7 @@ class Surroundings:
             part = scene.object(name)
             things.append((part.footprint.placed(pose), part.top, gap))
         self.solid = shapely.union_all([grown(shape, 0.5 * spare) for shape, _, spare in things])
+        self.leeway = 0.5 * (gap + scene.task.tolerance[0]) if others else 0.0
         barred = [
             grown(shape, radius + 0.75 * spare)
             for shape, top, spare in things
