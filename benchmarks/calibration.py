@@ -10,7 +10,6 @@ from benchmarks import cell, datasets
 from benchmarks.accuracy import errors
 from benchmarks.parts import TEE, TEE_FEET, random_pushes, scene_of
 from benchmarks.peer import Peer, tee_pushes
-from ungrasp.pushing.calibration import practise
 from ungrasp.robots.mujoco import MujocoRobot
 from ungrasp.world.poses import wrap
 
@@ -178,7 +177,7 @@ def closed_loop(parts=24, goals=4):
     runs, practice, stated = {"no fit": [], "fitted": []}, [], []
     for seed in range(20_000, 20_000 + parts):
         scene = cell.random_task(seed)
-        outcome = practise(scene, robot := MujocoRobot(scene, seed=seed), 30)
+        outcome = ungrasp.practise(scene, robot := MujocoRobot(scene, seed=seed), 30)
         practice.append((outcome.reached and not robot.faults, outcome.robot_time))
         learnt = ungrasp.calibrate(scene, ungrasp.Log.of_steps(outcome.history))
         stated.append(np.multiply([pair for _, pair in learnt.fit().errors], (1000, 180 / np.pi)))

@@ -44,6 +44,29 @@ def test_it_reports_and_saves_a_fit_that_the_scene_can_name(command, write):
     assert fit.physics.centre == pytest.approx((0.005, -0.003), abs=3e-4)
 
 
+def test_the_line_to_add_is_relative_to_the_scene_file(command):
+    Path("cell").mkdir()
+    scene = Path("scene.toml").rename("cell/scene.toml")
+    out = command("calibrate", scene, "pushes.csv").out
+    scene.write_text(SCENE + next(each for each in out.splitlines() if "fit = " in each))
+    assert ungrasp.load_scene(scene).fit().pushes == 24
+
+
+def test_objects_with_like_names_keep_their_own_fits(command, write):
+    write(SCENE + SCENE[SCENE.index("[[objects]]") :].replace("../=box", "box"))
+    log = ungrasp.load_log("pushes.csv").select(slice(10, 20))
+    write_log("both.csv", log.replace(objects=np.array(["../=box", "box"] * 5, object)))
+    fits = json.loads(command("calibrate", "scene.toml", "both.csv", "--overwrite", "--json").out)
+    assert [ungrasp.load_fit(each["file"]).object for each in fits["fits"]] == ["../=box", "box"]
+
+
+def test_a_fit_that_cannot_be_saved_is_refused_before_the_robot_moves(command):
+    options = "--suggest", 2, "--robot", "sim", "--output", "scene.toml/fit.json"
+    status, _, err = command("calibrate", "scene.toml", *options)
+    assert (status, Path("box.csv").exists()) == (2, False)
+    assert "cannot be saved" in err
+
+
 def test_no_file_is_replaced_unasked(command, write):
     mine = write("mine", "box.fit.json")
     write(SCENE + 'fit = "box.fit.json"')
@@ -71,8 +94,9 @@ def test_suggestions(command):
 
 
 def test_a_robot_makes_pushes_that_are_logged_and_fitted(command):
-    status, out, _ = command("calibrate", "scene.toml", "--suggest", 8, "--robot", "sim")
+    status, out, err = command("calibrate", "scene.toml", "--suggest", 8, "--robot", "sim")
     assert status == 0
+    assert "box.csv" in err  # said first, so that it is known even if the fit is declined
     assert "simulated" in out
     assert ungrasp.load_fit("box.fit.json").pushes == len(ungrasp.load_log("box.csv")) >= 8
 

@@ -1,6 +1,7 @@
 """What `ungrasp calibrate` prints."""
 
 import json
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,7 @@ _MOST_ROWS = 10
 class Report:
     """All that was done. `stopped` is why the robot did not make all its pushes."""
 
+    scene_file: Path
     fits: list[tuple[Calibration, Path]] = field(default_factory=list)
     suggested: tuple[str, Array, Stroke] | None = None
     saved: list[Path] = field(default_factory=list)
@@ -47,7 +49,7 @@ class Report:
         for result, path in self.fits:
             _print_fit(result)
             print(f"Saved {path}. To use it, add this to the object in the scene file:")
-            print(f"  fit = {json.dumps(path.as_posix(), ensure_ascii=False)}\n")
+            print(f"  fit = {json.dumps(self._from_scene(path), ensure_ascii=False)}\n")
         if self.suggested:
             _print_pushes(*self.suggested)
         if self.saved:
@@ -57,6 +59,15 @@ class Report:
         if self.stopped:
             print(f"The robot stopped early: {self.stopped}.")
         return None
+
+    def _from_scene(self, path: Path) -> str:
+        """As the scene file must name it: from its own folder."""
+        try:
+            return Path(
+                os.path.relpath(path.resolve(), self.scene_file.parent.resolve())
+            ).as_posix()
+        except ValueError:  # on another drive
+            return path.resolve().as_posix()
 
     def _as_json(self) -> dict[str, Any]:
         pushes = None

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from ungrasp.cli.calibrate_report import Report
-from ungrasp.files.access import check_not_input, free_name
+from ungrasp.files.access import blaming, check_not_input, free_name
 from ungrasp.files.fit import save_fit
 from ungrasp.files.log import load_log
 from ungrasp.files.recording import LogWriter
@@ -51,15 +51,26 @@ class Targets(NamedTuple):
             canvas.check_picture_name(self.plot)
         for path in filter(None, self[:3]):
             check_not_input(path, inputs)
+            _check_writable(path)
         for path in filter(None, (self.fit, None if appends else self.log)):
             if os.path.lexists(path) and not self.overwrite:
                 raise InvalidInput(f"{path} exists already. Choose a new name, or give --overwrite")
         return self
 
-    def default(self, name: str, ending: str) -> Path:
-        """A file in this folder, for an object whose name may be any text."""
-        stem = re.sub(r"[^\w-]+", "_", name)[:50].strip("_-") or "object"
-        return Path(stem + ending) if self.overwrite else free_name(Path(stem + ending))
+    def default(self, name: str, ending: str, taken: list[Path]) -> Path:
+        """A file in this folder, for an object whose name may be any text. `taken` are kept."""
+        path = Path((re.sub(r"[^\w-]+", "_", name)[:50].strip("_-") or "object") + ending)
+        ours = path.exists() and any(path.samefile(each) for each in taken)
+        return path if self.overwrite and not ours else free_name(path)
+
+
+def _check_writable(path: Path) -> None:
+    folder = next(each for each in path.absolute().parents if os.path.lexists(each))
+    with blaming(path):
+        if path.is_dir():
+            raise InvalidInput("is a folder. Give a file's name")
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise InvalidInput(f"cannot be saved: {folder} is not a folder that can be written")
 
 
 class Run:
@@ -68,7 +79,7 @@ class Run:
         with suppress(InvalidInput):  # a fit that is missing or stale is what this will renew
             self.scene = load_scene(scene_file)
         self.logs: list[Log] = []
-        self.report, self._console = Report(), Console(stderr=True)
+        self.report, self._console = Report(scene_file), Console(stderr=True)
 
     def read(self, files: list[Path], part: str | None, tip: str | None, save: bool) -> None:
         with self._progress() as bar:
@@ -87,7 +98,9 @@ class Run:
                 fitting.calibrate(self.scene, self.logs, object=name), count, name, seed
             )
         made, self.name = make_robot(robot, self.scene, seed), course.part.name
-        writer = LogWriter(self.targets.log or free_name(self.targets.default(self.name, ".csv")))
+        unused = self.targets._replace(overwrite=False).default(self.name, ".csv", [])
+        writer = LogWriter(self.targets.log or unused)
+        self._console.print(f"Logging the pushes in {writer.path}", markup=False, soft_wrap=True)
         with self._progress() as bar:
             task = bar.add_task("Pushing", total=count)
 
@@ -116,7 +129,8 @@ class Run:
             ]
         for result in results:
             name = result.fit.object
-            path = self.targets.fit or self.targets.default(name, ".fit.json")
+            taken = [path for _, path in self.report.fits]
+            path = self.targets.fit or self.targets.default(name, ".fit.json", taken)
             save_fit(result.fit, path, overwrite=self.targets.overwrite)
             self.report.fits.append((result, path))
             self._save(calibration.plot_calibration(result), self.targets.plot, name, ".fit.png")
@@ -131,7 +145,7 @@ class Run:
         self._save(calibration.plot_suggestions(part, paths), plot, part.name, ".pushes.png")
 
     def _save(self, picture: "Figure", path: Path | None, name: str, ending: str) -> None:
-        canvas.save(picture, path := path or self.targets.default(name, ending))
+        canvas.save(picture, path := path or self.targets.default(name, ending, self.report.saved))
         self.report.saved.append(path)
 
     def _progress(self) -> Progress:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ungrasp.files.access import as_text, blaming
 from ungrasp.files.log import END, START, STROKE
-from ungrasp.files.results import _inert
+from ungrasp.files.results import inert
 from ungrasp.world.errors import InvalidInput
 from ungrasp.world.outcome import Step
 
@@ -44,7 +44,7 @@ class LogWriter:
             stroke = step.stroke
             numbers = [*step.before, *stroke.path[0], *stroke.path[-1], *step.after]
             rest = stroke.height, stroke.speed, json.dumps(stroke.path.tolist()), step.note
-            self._write([_inert(step.object), *map(float, numbers), *rest])
+            self._write([inert(step.object), *map(float, numbers), *rest])
 
     def _write(self, row: Iterable[object]) -> None:
         with blaming(self.path), self.path.open("a", encoding="utf-8", newline="") as file:

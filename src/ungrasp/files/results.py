@@ -19,7 +19,7 @@ _LOG_NUMBERS = (
 
 def write_table(path: str | os.PathLike[str], columns: Mapping[str, Sequence[Any]]) -> None:
     """Write equally long columns as CSV. None becomes an empty cell, and text stays text."""
-    rows = zip(*(map(_inert, column) for column in columns.values()), strict=True)
+    rows = zip(*(map(inert, column) for column in columns.values()), strict=True)
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(columns)
@@ -40,10 +40,10 @@ def write_log(path: str | os.PathLike[str], log: Log) -> None:
 
 def plain_text(cell: str) -> str:
     """Text as it was before it was written."""
-    return cell[1:] if cell.startswith("'") and _inert(cell[1:]) == cell else cell
+    return cell[1:] if cell.startswith("'") and inert(cell[1:]) == cell else cell
 
 
-def _inert(cell: Any) -> Any:
+def inert(cell: Any) -> Any:
     """A leading apostrophe keeps a spreadsheet from running text as a formula."""
     risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{cell}" if risky else cell

@@ -29,7 +29,8 @@ def plot_calibration(result: Calibration) -> Figure:
     _draw_errors(angle, errors[..., 1], means[:, 1], "Angle error", "°")
     _draw_part(part, result)
     _draw_table(table, result)
-    title = f"The fit of {result.fit.object:.40}, from {result.fit.pushes:,} pushes"
+    count = result.fit.pushes
+    title = f"The fit of {result.fit.object:.40}, from {count:,} push{'es' * (count != 1)}"
     picture.suptitle(
         title, x=0.01, ha="left", color=INK, fontsize=14, weight="bold", parse_math=False
     )
