@@ -171,3 +171,31 @@ def test_assess_follows_a_slip_before_the_gripper_opens(body, grip):
     assert judged.landings.angle == pytest.approx(float(whole.angle), abs=1e-3)
     assert judged.notes == ("In 100.0% of the draws, the body slips before the gripper opens.",)
     assert not assess(body, grip.replace(forces=[800, 0]), hand, 0.8, Target(0.1, -1, 0.1)).notes
+
+
+@pytest.mark.parametrize("seconds", [0.4, 2.0])
+@pytest.mark.parametrize("outline", [False, True])
+def test_a_force_that_decays_exponentially(grip, seconds, outline):
+    times, bar = np.arange(0, seconds, 0.002), Body.bar(0.24, 0.26, offset=0.04)
+    grip = grip.replace(times=times, forces=80 * np.exp(-times / 0.015))
+    bar = bar if outline else bar.replace(outline=None)
+    throw = aim(bar, grip, Target(0.9, 0, 0.005), Limits(**LIMITS), DELAY)
+    lawful(throw, Limits(**LIMITS))
+    assert throw.hit_probability > 0.99
+
+
+@pytest.mark.parametrize(("x", "jitter", "changes"), [(0.5, 0.08, {}), (0.7, 0.01, {"jerk": 20})])
+def test_a_long_swing_stays_in_the_workspace(grip, x, jitter, changes):
+    bar, limits = Body(0.24, 0.00135, (0.04, 0)), Limits(**LIMITS, **changes)
+    throw = aim(bar, grip, Target(x, 0, 0.05), limits, (0.3, jitter))
+    lawful(throw, limits)
+    assert throw.hit_probability > 0.9
+
+
+def test_it_says_how_high_it_can_throw(body, grip):
+    with pytest.raises(ungrasp.Declined, match="can be thrown as far up as") as declined:
+        aim(body, grip, Target(0, 3, 0.1), Limits(**LIMITS))
+    height = float(re.search(r"up as z = ([\d.]+)", str(declined.value))[1])
+    assert aim(body, grip, Target(-0.15, height - 0.02, 1.0), Limits(**LIMITS)).hit_probability == 1
+    with pytest.raises(ungrasp.Declined):
+        aim(body, grip, Target(-0.15, height + 0.08, 1.0), Limits(**LIMITS))

@@ -14,6 +14,8 @@ from ungrasp.throwing import (
     body_from_mesh,
     fit,
     load_force_curve,
+    load_readings,
+    load_throw,
     release,
     weigh,
 )
@@ -86,6 +88,42 @@ def test_weighing():
         weigh(*shaken(0.0))
 
 
+def wrist_file(write, name, rocking, masses, moment="moment (N·mm)"):
+    """Readings of point masses (kg, x + iz), as a German spreadsheet saves them."""
+    times = np.linspace(0, 2, 1001)
+    angle, place = rocking * np.sin(11 * times), 0.05 * np.sin(5 * times)
+    turned, force, torque = np.exp(1j * angle), 0.3 - 0.2j, 0.05
+    for mass, arm in masses:
+        own = mass * (-9.81j - np.diff(place + arm * turned, 2) / 4e-6) / turned[1:-1]
+        force, torque = force + own, torque + (np.conj(arm + 0.1) * own).imag
+    poses = np.column_stack([times * 1000, place * 1000, 0 * place + 500, np.degrees(angle)])
+    rows = np.column_stack([poses[1:-1], force.real, force.imag, torque * 1000])
+    lines = [";".join(f"{cell:.2f}".replace(".", ",") for cell in row) for row in rows]
+    header = f"\ufeffTime (ms);X (mm);Z (mm);Angle (deg);Fx [N];Fz [N];{moment}"
+    return write("\r\n".join([header, *lines]), name)
+
+
+def test_weighing_from_files_takes_off_the_gripper(write):
+    gripper, dumbbell = [(0.5, -0.08), (0.4, -0.03 + 0.01j)], [(0.1, 0.11), (0.1, -0.03)]
+    loaded = wrist_file(write, "loaded.csv", 0.5, gripper + dumbbell)
+    empty = wrist_file(write, "empty.csv", 0.3, gripper)
+    found = weigh(*load_readings(loaded), empty=load_readings(empty), sensor=(-0.1, 0))
+    text = '[body]\nreadings = "loaded.csv"\nempty = "empty.csv"\nsensor = ["-100 mm", 0]\n'
+    text += "length = 0.24\n[grip]\nfriction = 1\npatch_radius = 0.01\ntimes = [0, 1]\n"
+    setup = load_throw(write(text + "forces = [9, 0]\n", "throw.toml"))
+    for body in (found.body, setup.body):
+        assert (body.mass, body.inertia) == pytest.approx((0.2, 0.2 * 0.07**2), rel=0.005)
+        assert body.com == pytest.approx([0.04, 0], abs=2e-4)
+    assert setup.body.outline[:, 0].max() == pytest.approx(0.16, abs=2e-4)
+    assert {loaded, empty} < set(setup.files)
+
+
+@pytest.mark.parametrize("heading", ["moment", "moment (N)", "moment (N s)"])
+def test_a_moment_needs_its_unit(write, heading):
+    with pytest.raises(ungrasp.InvalidInput, match="unit"):
+        load_readings(wrist_file(write, "loaded.csv", 0.5, [(0.2, 0.1)], heading))
+
+
 def test_shapes_and_meshes(tmp_path):
     trimesh.creation.box((260, 30, 20)).export(tmp_path / "bar.stl")
     mesh = ungrasp.load_mesh(tmp_path / "bar.stl")
@@ -113,3 +151,13 @@ def test_a_force_curve_ends_at_the_sensors_zero(write):
     for text, words in (("0,80\n0,70\n", "row 3.*later"), ("0,-80\n1,0\n", "row 2.*positive")):
         with pytest.raises(ungrasp.InvalidInput, match=words):
             load_force_curve(write("time,force\n" + text, "force.csv"))
+
+
+@pytest.mark.parametrize(("bounce", "ends"), [(0, 0.05), (6, 0.09)])
+def test_noise_after_a_force_curve_is_no_grip(write, bounce, ends):
+    times = np.arange(1000) / 1000
+    forces = np.interp(times, [0, 0.05, 0.07, 0.08, 0.09], [80, 0, 0, bounce, 0])
+    forces += np.random.default_rng(0).normal(0, 0.4, 1000)
+    rows = "".join(f"{time},{force:.2f}\n" for time, force in zip(times, forces, strict=True))
+    times, forces = load_force_curve(write("time,force\n" + rows, "force.csv"))
+    assert (times[-1], forces[-1]) == pytest.approx((ends, 0), abs=0.0025)

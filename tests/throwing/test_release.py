@@ -266,3 +266,10 @@ def test_the_hinge(body, grip):
 def test_bad_input(body, grip, still, call, words):
     with pytest.raises(ungrasp.InvalidInput, match=words):
         call(body, grip, still)
+
+
+def test_explicit_steps_that_overflow_are_flagged(grip, still):
+    done = release(Body(0.002, 4e-8, (0.1, 0.05)), grip.replace(friction=2.5), still, "explicit")
+    assert np.isnan(done.state).any()
+    assert done.status & Status.UNRESOLVED
+    assert not done.land(-1).reached

@@ -14,13 +14,20 @@ from ungrasp.throwing.hand import HandPath
 from ungrasp.throwing.history import Phase, Phases, Trajectory
 from ungrasp.throwing.models import MODELS, Explicit, LuGre, Smoothed
 from ungrasp.throwing.plane import Plane
-from ungrasp.throwing.records import Measured, load_force_curve, load_hand, load_landings, save_hand
+from ungrasp.throwing.records import (
+    Measured,
+    load_force_curve,
+    load_hand,
+    load_landings,
+    load_readings,
+    save_hand,
+)
 from ungrasp.throwing.releasing import Release, release
 from ungrasp.throwing.request import Limits, Target
 from ungrasp.throwing.scatter import Throw, assess
 from ungrasp.throwing.setups import Setup, load_throw
 from ungrasp.throwing.status import Status
-from ungrasp.throwing.weighing import Weighing, body_from_mesh, weigh
+from ungrasp.throwing.weighing import Readings, Weighing, body_from_mesh, weigh
 
 __all__ = [
     "MODELS",
@@ -39,6 +46,7 @@ __all__ = [
     "Phase",
     "Phases",
     "Plane",
+    "Readings",
     "Release",
     "Setup",
     "Smoothed",
@@ -59,6 +67,7 @@ __all__ = [
     "load_force_curve",
     "load_hand",
     "load_landings",
+    "load_readings",
     "load_throw",
     "release",
     "save_hand",

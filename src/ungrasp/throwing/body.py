@@ -15,6 +15,8 @@ from ungrasp.world.errors import BadValue, InvalidInput
 _REACH = limits.OBJECT_SIZE[1]
 _SLIGHT = 1e-7
 """A friction or a patch radius of zero is taken as this, which the laws can divide by."""
+_NOTHING = 1e-9
+"""A force under this share of the greatest is none, so that an exponential decay ends."""
 
 
 class Value:
@@ -153,14 +155,15 @@ class Grip(Value):
             )
         if not number("pads", pads, 1, 16).is_integer():
             raise BadValue("pads", pads, "must be a whole number")
-        count = int(np.flatnonzero(forces).max(initial=0)) + 2
+        presses = forces > _NOTHING * forces.max()
+        pads, count = int(pads), int(presses.nonzero()[0].max(initial=0)) + 2
         self._keep(
             friction=friction,
             patch_radius=radius,
             times=times,
             forces=forces,
-            pads=int(pads),
+            pads=pads,
             pressure_factor=number("pressure_factor", pressure_factor, 0.01, 1.0),
             shape=batch_shape(friction=friction.shape, patch_radius=radius.shape),
-            fade=(frozen(times[:count] - times[0]), frozen(forces[:count] * int(pads))),
+            fade=(frozen(times[:count] - times[0]), frozen((forces * presses)[:count] * pads)),
         )

@@ -99,7 +99,11 @@ class Batch:
 
     def _call(self, rows: Array, *outputs: Any) -> int:
         hand = self.hand.elapsed, self.hand.tables[0]
-        return int(self.kernel(*self.problem, self.address, *hand, self.last, rows, *outputs))
+        used = self.kernel(*self.problem, self.address, *hand, self.last, rows, *outputs)
+        if isinstance(self.model, Explicit):  # its steps check no error, and can overflow
+            states, _, status, _ = outputs
+            status[~np.isfinite(states).all(axis=1)] |= layout.UNRESOLVED
+        return int(used)
 
     def hand_at(self, rows: Array, times: Array, derivative: int = 0) -> Array:
         """The hand's pose and velocity (..., 6), at the rows' own times; or their derivative."""

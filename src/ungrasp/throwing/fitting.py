@@ -165,7 +165,7 @@ def fit(
         raise InvalidInput("fit takes one body and one grip, not a batch")
     if len(measured.hands) < 5:
         raise InvalidInput(f"a fit needs 5 or more throws, and there are {len(measured.hands)}")
-    if grip.forces[-1] > 0:
+    if grip.fade[1][-1] > 0:
         raise Declined(f"the grip never lets go: its last force is {grip.forces[-1]:g} N, not 0")
     throws, noise = _Throws(body, grip, measured, model), _NOISE
     guess = np.array(

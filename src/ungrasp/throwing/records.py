@@ -1,6 +1,7 @@
-"""Tables of hand paths, grip forces and measured landings."""
+"""Tables of hand paths, grip forces, wrist readings and measured landings."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -10,21 +11,27 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ungrasp.files.access import blaming
+from ungrasp.files.access import blaming, read_text
 from ungrasp.files.results import write_table
 from ungrasp.files.table import Column, Columns, read_table
+from ungrasp.files.table.header import find_header, find_headings
 from ungrasp.throwing.body import Value
 from ungrasp.throwing.checks import kinds, within
 from ungrasp.throwing.hand import HandPath
 from ungrasp.throwing.plane import Plane
+from ungrasp.throwing.weighing import Readings
+from ungrasp.world import limits, units
 from ungrasp.world.arrays import Array, floats
-from ungrasp.world.errors import InvalidInput
+from ungrasp.world.errors import BadValue, InvalidInput
 
 _Path: TypeAlias = str | os.PathLike[str]
 _TIME, _LENGTH = Column("s", required=True), Column("m", required=True)
 _HAND = {"time": _TIME, "x": _LENGTH, "z": _LENGTH, "angle": Column("rad", required=True)}
 _LANDINGS = {"hand": Column(text=True), "open_at": Column("s"), "x": _LENGTH, "z": _LENGTH}
 _LANDINGS |= {"angle": Column("rad"), "time": Column("s")}
+_FORCE = Column("N", required=True)
+_READINGS = _HAND | {"fx": _FORCE, "fz": _FORCE, "moment": Column(required=True)}
+_PRODUCT = re.compile(r"(N|lbf|kgf)[\s·*.-]*([a-z]+)")
 _GONE = 0.01
 """A last force under this share of the greatest is a sensor's zero."""
 
@@ -93,18 +100,16 @@ def _radians(table: Columns, most: float) -> Array:
     return angles
 
 
+def _hand(table: Columns, smooth: float | None) -> HandPath:
+    times, poses = _in_order(table), np.column_stack([table.numbers("x", "z"), _radians(table, 13)])
+    return HandPath(times, poses) if smooth == 0 else HandPath.smoothed(times, poses, span=smooth)
+
+
 def read_hand(path: _Path, smooth: float | None = None) -> tuple[HandPath, float]:
     """The path, and its `open_at`, which is NaN if the file has none."""
     with blaming(path):
         table = read_table(path, _HAND | {"open_at": Column("s")})
-        times, poses = (
-            _in_order(table),
-            np.column_stack([table.numbers("x", "z"), _radians(table, 13)]),
-        )
-        hand = (
-            HandPath(times, poses) if smooth == 0 else HandPath.smoothed(times, poses, span=smooth)
-        )
-        return hand, float(np.fmin.reduce(table.numbers("open_at")[:, 0]))
+        return _hand(table, smooth), float(np.fmin.reduce(table.numbers("open_at")[:, 0]))
 
 
 def load_hand(path: _Path, *, smooth: float | None = None) -> HandPath:
@@ -126,21 +131,54 @@ def save_hand(
     write_table(path, {name: each.tolist() for name, each in zip(names, columns, strict=True)})
 
 
+def _pressing(forces: Array) -> int:
+    """How many of the forces come before the sensor's zero."""
+    level = _GONE * forces.max()
+    faint = forces[np.flatnonzero(forces > 10 * level)[-1] + 1 :]
+    # For normal noise, this is five standard deviations.
+    noise = 3.0 * np.median(np.abs(np.diff(faint, 2))) if len(faint) >= 20 else 0.0
+    last = np.flatnonzero(forces > min(noise + level, 10 * level))[-1]
+    zeros = last + np.flatnonzero(forces[last:] <= level)
+    if len(zeros) and np.median(forces[zeros[0] :]) <= level:
+        return int(zeros[0])
+    return int(np.flatnonzero(forces > level)[-1]) + 1
+
+
 def load_force_curve(path: _Path) -> tuple[Array, Array]:
     """A `Grip`'s times and forces, from the columns `time` and `force`, the force on one pad.
 
     A sensor's zero is noisy. If the curve ends under 1% of its greatest force, it is cut where it
-    last falls to that level, and ends at exactly zero.
+    last falls to that level from above that noise, and ends at exactly zero.
     """
     with blaming(path):
-        table = read_table(path, {"time": _TIME, "force": Column("N", required=True)})
+        table = read_table(path, {"time": _TIME, "force": _FORCE})
         times, forces = _in_order(table), table.cells["force"]
         if forces.min() < -0.1 * forces.max() or forces.max() <= 0:
             row = forces.argmin()
             raise table.mistake(row, "force", forces[row], "must be positive where the pad presses")
-        count = np.flatnonzero(forces > _GONE * forces.max())[-1] + 1
+        count = _pressing(forces)
         forces = np.where(np.arange(len(forces)) < count, np.maximum(forces, 0.0), 0.0)
         return times[: count + 1], forces[: count + 1]
+
+
+def load_readings(path: _Path, *, smooth: float | None = None) -> Readings:
+    """For `weigh`: `time`, `x`, `z` and `angle`, with a wrist's `fx`, `fz` and `moment`."""
+    with blaming(path):
+        table = read_table(path, _READINGS)
+        hand, wrenches = _hand(table, smooth), table.numbers("fx", "fz", "moment")
+        return Readings(hand, hand.times, wrenches * (1.0, 1.0, _moment_scale(path, table)))
+
+
+def _moment_scale(path: _Path, table: Columns) -> float:
+    """The moment's unit in N m. It is a product, which `read_table` leaves to its caller."""
+    header = find_header(read_text(path, limits.TABLE_BYTES).splitlines()[:100], _READINGS)[2]
+    heading = header[find_headings(header, _READINGS, 0)["moment"].position]
+    stated = re.search(r"[\[(]\s*(.*?)\s*[\])]", heading)
+    if not stated and table.scales.keys().isdisjoint({"fx", "fz"}):
+        return 1.0
+    if not stated or not (product := _PRODUCT.fullmatch(stated[1])):
+        raise BadValue("the heading", heading, 'needs a unit, as in "moment (N m)" or "(N mm)"')
+    return units.factor(product[1], "N") * units.factor(product[2], "m")
 
 
 def read_landings(path: _Path, smooth: float | None = None) -> tuple[Measured, set[Path]]:

@@ -13,9 +13,9 @@ from ungrasp.files.access import blaming, read_text
 from ungrasp.throwing.body import Body, Grip
 from ungrasp.throwing.hand import HandPath
 from ungrasp.throwing.plane import Plane
-from ungrasp.throwing.records import load_force_curve, read_hand
+from ungrasp.throwing.records import load_force_curve, load_readings, read_hand
 from ungrasp.throwing.request import Limits, Target
-from ungrasp.throwing.weighing import body_from_mesh
+from ungrasp.throwing.weighing import body_from_mesh, weigh
 from ungrasp.world import limits
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import BadValue, InvalidInput
@@ -24,6 +24,14 @@ if TYPE_CHECKING:
     from ungrasp.throwing.tables import BodyTable, GripTable
 
 _SAMPLES = 500
+_ONE_OF = (
+    {"length", "outline", "mesh"},
+    {"offset", "com", "readings"},
+    {"mass", "readings"},
+    {"inertia", "readings"},
+)
+_OWNERS = {"thickness": "length", "mesh_unit": "mesh", "grasp": "mesh"}
+_OWNERS |= {"empty": "readings", "sensor": "readings"}
 _Made = TypeVar("_Made")
 
 
@@ -66,8 +74,9 @@ def load_throw(path: str | os.PathLike[str]) -> Setup:
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise InvalidInput(f"is not valid TOML: {error}") from None
         file, folder = ThrowFile(**content), Path(path).parent
-        body, grip = _in("body", _body, file.body, folder), _in("grip", _grip, file.grip, folder)
         given, hand, open_at = file.hand or HandTable(), None, None
+        body = _in("body", _body, file.body, folder, given.smooth)
+        grip = _in("grip", _grip, file.grip, folder)
         if given.path:
             hand, own = read_hand(folder / given.path, given.smooth)
             if np.isnan(open_at := own if given.open_at is None else given.open_at):
@@ -87,7 +96,9 @@ def load_throw(path: str | os.PathLike[str]) -> Setup:
             )
 
         shift = spread(*offsets) - offsets.middle if offsets else np.array(0.0)
-        named = filter(None, (file.body.mesh, file.grip.curve, given.path))
+        named = filter(
+            None, (file.body.mesh, file.body.readings, file.body.empty, file.grip.curve, given.path)
+        )
         return Setup(
             body.replace(com=body.com + shift[..., None] * (1, 0)),
             grip.replace(
@@ -115,14 +126,22 @@ def _in(table: str, make: Callable[..., _Made], *arguments: Any, **keys: Any) ->
         raise InvalidInput(f"[{table}] {error}") from None
 
 
-def _body(table: "BodyTable", folder: Path) -> Body:
+def _body(table: "BodyTable", folder: Path, smooth: float | None) -> Body:
     given = {key for key, value in table if value is not None}
-    for group in ({"length", "outline", "mesh"}, {"offset", "com"}):
+    for group in _ONE_OF:
         if len(both := sorted(given & group)) > 1:
             raise InvalidInput(f"has both {both[0]} and {both[1]}. Give one")
-    for key, owner in (("thickness", "length"), ("mesh_unit", "mesh"), ("grasp", "mesh")):
+    for key, owner in _OWNERS.items():
         if key in given and owner not in given:
-            raise InvalidInput(f"{key} is only for a body with a {owner}")
+            raise InvalidInput(f"{key} is only for a body with the key {owner}")
+    if table.readings:
+        loaded = load_readings(folder / table.readings, smooth=smooth)
+        empty = load_readings(folder / table.empty, smooth=smooth) if table.empty else None
+        felt = weigh(*loaded, sensor=table.sensor or (0, 0), empty=empty).body
+        weighed = {"mass": float(felt.mass), "inertia": float(felt.inertia), "com": tuple(felt.com)}
+        table = table.model_copy(update=weighed)
+    if table.mass is None:
+        raise InvalidInput("needs a mass, or a wrist's readings")
     com = table.com or (table.offset and (table.offset.middle, 0.0))
     if table.length:
         offset = com[0] if com else 0.0

@@ -54,7 +54,10 @@ Pose = Annotated[
 
 
 class BodyTable(Section):
-    mass: Annotated[float, PlainValidator(Number("kg", 1e-5, 100.0))]
+    mass: Annotated[float, PlainValidator(Number("kg", 1e-5, 100.0))] | None = None
+    readings: Name | None = None
+    empty: Name | None = None
+    sensor: Point | None = None
     length: Length | None = None
     thickness: Length | None = None
     outline: Annotated[Any, PlainValidator(rows("points [x, z]", _point, 3, limits.VERTICES))] = (

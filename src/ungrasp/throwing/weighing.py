@@ -1,6 +1,7 @@
 """A body's mass, centre of mass and inertia, from a wrist's readings or from a mesh."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -31,26 +32,23 @@ class Weighing:
     bias: Array
 
 
-def weigh(
-    hand: HandPath, times: ArrayLike, wrenches: ArrayLike, *, sensor: ArrayLike = (0.0, 0.0)
-) -> Weighing:
-    """Fit a firmly held body to a force-torque sensor's readings, while the hand shakes it.
+class Readings(NamedTuple):
+    """The first three arguments of `weigh`."""
 
-    Args:
-        times: (N,) of the readings, on the hand's clock.
-        wrenches: (N, 3): fx, fz and the anticlockwise moment that the body puts on the sensor, in
-            the hand's frame. Subtract the readings of the same motion with an empty gripper.
-        sensor: Where the moment is taken, from the centre of the pads.
+    hand: HandPath
+    times: Array
+    wrenches: Array
 
-    Raises:
-        Declined: If the motion does not reveal the mass or the inertia.
-    """
+
+def _regress(
+    hand: HandPath, times: ArrayLike, wrenches: ArrayLike, x: float, z: float
+) -> tuple[Array, Array]:
+    """The mass, its moments about the pads (3) and the sensor's offset (3); and a covariance."""
     kinds(hand=(hand, HandPath))
     wrenches, times = finite("wrenches", wrenches, (3,)).copy(), finite("times", times)
     if times.ndim != 1 or len(times) < 10 or wrenches.shape != (len(times), 3):
         raise InvalidInput("give 10 or more times (N,), and a wrench (N, 3) for each")
     hand.at(times)
-    x, z = numbers("sensor", sensor, "x, z")
     wrenches[:, 2] += x * wrenches[:, 1] - z * wrenches[:, 0]
     motion = hand.channels(times - hand.times[0]).T
 
@@ -69,12 +67,43 @@ def weigh(
         inverse = np.linalg.pinv((terms / noise[:, None]).reshape(-1, 7))
         found = inverse @ (wrenches / noise).ravel()
         noise = np.sqrt(np.sum((wrenches - terms @ found) ** 2, axis=0) / (len(times) - 3)) + 1e-9
+    return found, inverse @ inverse.T
+
+
+def weigh(
+    hand: HandPath,
+    times: ArrayLike,
+    wrenches: ArrayLike,
+    *,
+    sensor: ArrayLike = (0.0, 0.0),
+    empty: tuple[HandPath, ArrayLike, ArrayLike] | None = None,
+) -> Weighing:
+    """Fit a firmly held body to a force-torque sensor's readings, while the hand shakes it.
+
+    Args:
+        times: (N,) of the readings, on the hand's clock.
+        wrenches: (N, 3): fx, fz and the anticlockwise moment that the body puts on the sensor, in
+            the hand's frame.
+        sensor: Where the moment is taken, from the centre of the pads.
+        empty: The first three arguments for any rocking of the empty gripper, which is then
+            taken off. Without it, the wrenches must be the body's alone.
+
+    Raises:
+        Declined: If the motion does not reveal the mass or the inertia.
+    """
+    x, z = numbers("sensor", sensor, "x, z")
+    found, covariance = _regress(hand, times, wrenches, x, z)
+    if empty is not None:
+        if not isinstance(empty, tuple | list) or len(empty) != 3:
+            raise InvalidInput("empty must be (hand, times, wrenches)")
+        tare, doubt = _regress(*empty, x, z)
+        found[:4], covariance = found[:4] - tare[:4], covariance + doubt
     mass, com = found[0], found[1:3] / (found[0] or 1.0)
     inertia = found[3] - mass * com @ com
     chain = np.array(
         [[1, 0, 0, 0], [com @ com, *-2 * com, 1], [-com[0], 1, 0, 0], [-com[1], 0, 1, 0]]
     )
-    errors = 1.96 * np.linalg.norm(chain @ inverse[:4], axis=1)
+    errors = 1.96 * np.sqrt(np.diag(chain @ covariance[:4, :4] @ chain.T))
     if mass <= errors[0]:
         raise Declined(
             f"the readings give a mass of {mass:.3g} ± {errors[0]:.2g} kg. They must be what the"

@@ -144,11 +144,24 @@ def _why_not(trial: Trial, throw: Throw | None, seed: int) -> str:
             f" body can be thrown as far as x = {np.nanmedian(throw.landings.x):.2f} m at"
             f" z = {target.z:g} m, which misses by {short:.3g} m"
         )
-    ceiling = limits.workspace[3] + limits.speed**2 / (2 * GRAVITY)
-    if target.z > limits.workspace[3]:
+    if target.z > limits.workspace[3] and (highest := _highest(trial, seed)) is not None:
         return (
             f"the target at z = {target.z:g} m is out of reach. Within these limits, and with room"
-            f" to brake, the body cannot be thrown as far up as z = {min(ceiling, target.z):.2f} m"
+            f" to brake, the body can be thrown as far up as z = {highest:.2f} m"
         )
     needs = trial.fault or "holds the body, stays within the limits and gets the hand clear"
     return f"no throw was found that {needs}. Allow more room, or grip harder"
+
+
+def _highest(trial: Trial, seed: int) -> float | None:
+    """The greatest height under the target's that a throw reaches, over the workspace's middle."""
+    left, low, right, top = trial.limits.workspace
+    high, found = min(top + trial.limits.speed**2 / (2 * GRAVITY), trial.target.z), None
+    for _ in range(6):
+        target = Target((left + right) / 2, (low + high) / 2, 1.0)
+        throw = _search(Trial(trial.unknowns, target, trial.limits, trial.ends), seed, _ROUNDS[:1])
+        if throw and throw.landings.reached.mean() >= 0.5:
+            low = found = target.z
+        else:
+            high = target.z
+    return found

@@ -9,6 +9,7 @@ import numpy as np
 from ungrasp.kernels.release import wishes
 from ungrasp.laws import GRAVITY
 from ungrasp.throwing.aiming.unknowns import Unknowns
+from ungrasp.throwing.hand import HandPath
 from ungrasp.throwing.request import Limits, Target
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import InvalidInput
@@ -80,6 +81,17 @@ def must_hold(wish: Any, unknowns: Unknowns, row: int) -> None:
     place = min(wish["held"][0], wishes.MOST_HELD - 1)
     wish["bodies"][0, place] = unknowns.loads[row] * (1, 1, 1, 1, _SAFETY**2)
     wish["held"] = place + 1
+
+
+def tighten(wish: Any, hand: HandPath, limits: Limits) -> None:
+    """Draw in each limit by what the path passed it, between the points that the search checks."""
+    w, (poses, velocities) = wish[0], hand.tables[0][:, :2].swapaxes(0, 1)
+    inward = np.array([1, 1, -1, -1])
+    reached = np.concatenate([poses[:, :2].min(axis=0), poses[:, :2].max(axis=0)])
+    over = (limits.workspace - reached) * inward
+    w["workspace"] += inward * (over > 0) * (over + 0.002)
+    w["speed"] *= min(MARGIN * limits.speed / np.hypot(*velocities.T[:2]).max(initial=1e-9), 1.0)
+    w["tilt"] = max(w["tilt"] - 1.5 * max(np.abs(poses[:, 2]).max() - limits.most_tilt, 0.0), 0.0)
 
 
 def starts(wish: Any, target: Target, jitter: float, seed: int) -> Iterator[tuple[Array, float]]:

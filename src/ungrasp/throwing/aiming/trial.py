@@ -6,7 +6,7 @@ import numpy as np
 
 from ungrasp.kernels.release import wishes
 from ungrasp.throwing.aiming import paths
-from ungrasp.throwing.aiming.starts import must_hold
+from ungrasp.throwing.aiming.starts import must_hold, tighten
 from ungrasp.throwing.aiming.unknowns import Unknowns
 from ungrasp.throwing.draws import take
 from ungrasp.throwing.flight import fly
@@ -55,6 +55,7 @@ class Trial:
                 throw = summarise(hand, open_at, released, target)
             if name := paths.breach(hand, self.limits):
                 self.fault = f"stays within the limit on {name}"
+                tighten(wish, hand, self.limits)
             elif not self._clear(throw, released):
                 self.fault = "gets the hand clear of the released body"
                 wish["clearance"] *= 1.5
@@ -97,13 +98,19 @@ class Trial:
 
     def _clear(self, throw: Throw, released: Release) -> bool:
         unknowns, hand, rows = self.unknowns, throw.hand, self.watched
-        leaves, start = (each[rows] for each in released.take_off())
-        flight = throw.landings.time[rows] + (released.time[rows] - leaves)
-        flight = np.where(np.isnan(flight), 1.0, flight)
-        after = np.linspace(0, 1, int(min(flight.max(), 2.0) / 0.004) + 2)[:, None] * flight
-        body = take(unknowns.body, unknowns.grip, rows)[0]
-        bodies = fly(body, start, after)[..., :3].swapaxes(0, 1)
-        times = (leaves + after).T
-        poses = np.stack([np.interp(times, hand.times, column) for column in hand.poses.T], axis=-1)
+        body, grip = take(unknowns.body, unknowns.grip, rows)
+        lands = released.time[rows] + throw.landings.time[rows]
+        flights = [tuple(each[rows] for each in released.take_off())]
+        if (count := unknowns.knots) < len(grip.fade[0]):  # the hand leaves during a faint tail
+            cut = grip.replace(times=grip.times[:count], forces=grip.forces[:count])
+            early = release(body, cut, hand, delay=throw.open_at + unknowns.delays[rows])
+            flights.append(early.take_off())
         shift = (body.com - unknowns.com) * (unknowns.bar is None)
-        return paths.clears(poses, bodies, unknowns.sides(), self.limits, shift)
+        for leaves, start in flights:
+            flight = np.where(np.isnan(lands), 1.0, lands - leaves).clip(0.0, 60.0)
+            after = np.linspace(0, 1, int(min(flight.max(), 2.0) / 0.004) + 2)[:, None] * flight
+            bodies, times = fly(body, start, after)[..., :3].swapaxes(0, 1), (leaves + after).T
+            poses = np.stack([np.interp(times, hand.times, each) for each in hand.poses.T], axis=-1)
+            if not paths.clears(poses, bodies, unknowns.sides(), self.limits, shift):
+                return False
+        return True

@@ -14,6 +14,8 @@ from ungrasp.world.arrays import Array
 from ungrasp.world.errors import Declined, InvalidInput
 
 _MOST_SAMPLES = 1_000_000
+_FAINT = 1.0
+"""In m/s². The hand need not follow the body while friction can do no more to it than this."""
 
 
 def _heading(com: Array) -> float:
@@ -34,7 +36,8 @@ class Unknowns:
 
     Attributes:
         loads: (N, 5) each sample as `wishes.WISH` takes its `bodies`.
-        fades, gone: The grip's own times at which its force starts to fall, and is gone.
+        fades, gone: The grip's own times at which its force starts to fall, and is all but gone.
+        knots: How many of the grip's times reach to `gone`.
         shape: (V, 2) the body's corners, from its usual centre of mass.
     """
 
@@ -42,7 +45,7 @@ class Unknowns:
         count = math.prod(batch_shape(body=body.shape, grip=grip.shape))
         if not 1 <= count <= _MOST_SAMPLES:
             raise InvalidInput(f"the batch has {count:,} samples: give 1 to {_MOST_SAMPLES:,}")
-        if grip.forces[-1] > 0:
+        if grip.fade[1][-1] > 0:
             raise Declined(
                 f"the grip never lets go: its last force is {grip.forces[-1]:g} N, not 0"
             )
@@ -55,7 +58,9 @@ class Unknowns:
         lever = grip.pressure_factor * grip.patch_radius
         self.loads = np.column_stack([body.com, body.inertia / body.mass, lever, strength**-2])
         self.fades = float(grip.times[np.argmax(grip.forces < 0.95 * grip.forces[0]) - 1])
-        self.gone = float(grip.times[0] + grip.fade[0][-1])
+        felt = grip.fade[1] * np.mean(grip.friction / body.mass) > _FAINT
+        self.knots = min(int(np.flatnonzero(felt).max(initial=0)) + 2, len(felt))
+        self.gone = float(grip.times[self.knots - 1])
         if self.gone - self.fades > 5.0:
             raise InvalidInput(
                 f"the grip takes {self.gone - self.fades:g} s to fade. Is that in ms?"
