@@ -1,5 +1,6 @@
 """The grasp test: whether an object can be picked up as it lies, and by how much."""
 
+from collections.abc import Mapping
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -16,6 +17,8 @@ from ungrasp.world.grasp import Grasp, GraspKind
 from ungrasp.world.poses import to_table, wrap
 from ungrasp.world.scene import Scene, require_scene
 
+AWAY = 1500.0
+"""A coordinate at which an object whose place is unknown is in nothing's way."""
 _DETAIL = 5e-5
 _NO_EDGE = (-1e6, -1e6, 1e6, 1e6)
 
@@ -42,14 +45,24 @@ def grasp_margin(scene: Scene, poses: ArrayLike, *, object: str | None = None) -
 
 
 def find_grasp(
-    scene: Scene, poses: ArrayLike | None = None, *, object: str | None = None
+    scene: Scene, poses: ArrayLike | Mapping[str, ArrayLike] | None = None, *, object: str | None = None
 ) -> Grasp | None:
-    """The grasp with the most room, or None. `poses` are the scene's own, unless given."""
+    """The grasp with the most room, or None.
+
+    Args:
+        poses: By default, the scene's own. In a dict, by name, an object that `may_be_hidden` can
+            be left out. It is then neither grasped nor in the way.
+        object: As for `grasp_margin`.
+    """
     require_scene(scene)
+    if isinstance(poses, Mapping):
+        poses = np.squeeze(_in_order(scene, poses))
     rows, shape = _rows(scene, np.squeeze(scene.start_poses()) if poses is None else poses)
     if len(rows) != 1:
         raise InvalidInput(f"poses holds {shape} arrangements: give one, or use grasp_margin")
-    scores = {index: best_holds(scene, index, rows) for index in targets_of(scene, object)}
+    placed = [index for index in targets_of(scene, object) if rows[0, index, 0] != AWAY]
+    if not (scores := {index: best_holds(scene, index, rows) for index in placed}):
+        return None
     index = max(scores, key=lambda index: scores[index][0][0])
     (margin,), (chosen,) = scores[index]
     if margin < 0:
@@ -60,6 +73,18 @@ def find_grasp(
     return Grasp(
         scene.objects[index].name, (x, y), angle, float(hold["width"]), kind, float(margin)
     )
+
+
+def _in_order(scene: Scene, poses: Mapping[str, ArrayLike]) -> Array:
+    rows = AWAY + np.outer(np.arange(len(scene.objects)), (0, 0.4, 0))
+    for row, part in zip(rows, scene.objects, strict=True):
+        if part.name in poses:
+            if (pose := finite(f"the pose of {part.name!r}", poses[part.name], (3,))).ndim > 1:
+                raise InvalidInput(f"the pose of {part.name!r} must be one (x, y, theta)")
+            row[:] = pose
+        elif not part.may_be_hidden:
+            raise InvalidInput(f"poses has no pose for {part.name!r}")
+    return rows
 
 
 def _rows(scene: Scene, poses: ArrayLike) -> tuple[Array, tuple[int, ...]]:

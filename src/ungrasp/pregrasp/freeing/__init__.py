@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from ungrasp.pregrasp.freeing.planner import MethodName
+from ungrasp.pregrasp.freeing.phases import run_phases
+from ungrasp.pregrasp.freeing.options import MethodName, Options
 from ungrasp.pregrasp.freeing.prospects import GraspTest
-from ungrasp.pregrasp.freeing.task import FreeTask, Options
-from ungrasp.pushing.control.dialogue import Stepper, clock_of, drive, require_robot
+from ungrasp.pushing.control.dialogue import clock_of, require_robot
 from ungrasp.world.outcome import Outcome, Step
 from ungrasp.world.robot import Robot
 from ungrasp.world.scene import Scene
@@ -26,13 +26,14 @@ def make_graspable(
     """Move things until the task's target can be grasped; with no target, until any object can.
 
     Nothing moves if it can be already. No move takes an object off the table, or disturbs one that
-    has `keep_still`. The scene is looked at again after each.
+    has `keep_still`. Only what has `may_topple` is toppled.
 
     Args:
         scene: Needs `table.bounds`.
         robot: Measures poses and carries out strokes. Its own exceptions pass through.
-        grasp_test: Your own, in place of the built-in one. It takes a dict of the poses that are
-            seen, and returns a `Grasp` or None. It is also asked about some predicted poses.
+        grasp_test: Your own, in place of the built-in one. It takes the scene and a dict of the
+            poses that are seen, and returns a `Grasp` or None. It is also asked about some
+            predicted poses.
         method: "sweep" is the classic sweep through the densest region, as a baseline.
         max_strokes: The budget. Taking the tool clear at the end may add to it.
         seed: The same seed and readings give the same strokes.
@@ -40,8 +41,8 @@ def make_graspable(
         confirm: Asked before each stroke. If it returns false, the task ends.
 
     Returns:
-        How it ended, with the `grasp` that two looks confirmed. Once the robot has moved, every
-        failure is an outcome, with its reason.
+        How it ended, with the `grasp` that two looks confirmed. If a part was toppled, its `scene`
+        has that part as it lies. Once the robot has moved, every failure is an outcome.
 
     Raises:
         InvalidInput: Before any motion, for a scene or a reading that is incomplete or malformed.
@@ -49,5 +50,4 @@ def make_graspable(
     """
     require_robot(robot)
     hooks = on_step, getattr(robot, "can_execute", None), confirm, clock_of(robot)
-    options = Options(grasp_test, method, max_strokes, seed, *hooks)
-    return drive(Stepper(FreeTask(scene, options).run(), options.clock), robot)
+    return run_phases(scene, robot, Options(grasp_test, method, max_strokes, seed, *hooks))

@@ -5,12 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ungrasp.pregrasp.grasping import footprints
+from ungrasp.pregrasp.grasping import AWAY, footprints
 from ungrasp.world.arrays import Array
 from ungrasp.world.scene import Scene
 
-AWAY = 1500.0
-"""A coordinate at which an object whose place is unknown is in nothing's way."""
 
 
 class Layout(NamedTuple):

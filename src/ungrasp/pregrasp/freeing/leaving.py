@@ -20,7 +20,7 @@ from ungrasp.world.stroke import Stroke
 
 def ways_out(
     last: Stance, pushing: Stance, layout: Layout, track: Array, grasp: Grasp | None
-) -> Iterator[tuple[Stance, Stroke]]:
+) -> Iterator[Stroke]:
     """Strokes that take the tool clear, the best first; none, if it is clear.
 
     Args:
@@ -31,7 +31,7 @@ def ways_out(
     speed = float(pushing.speeds[~pushing.guarded].min(initial=scene.pusher.max_speed))
     if last.held is not None:  # a pad lets go, and rises
         stroke = stroke_along(pushing, track[-1:], True, speed, 0.0)
-        yield pushing, replace(stroke, height=stroke.travel_height)
+        yield replace(stroke, height=stroke.travel_height)
         return
     if (rest := pushing.resting(layout)) is None:
         return
@@ -42,14 +42,23 @@ def ways_out(
     if pushing.room(layout.poses, rest[None], grown)[0] < 0:
         for way in retreats(pushing, layout.poses[None], track, layout.standoffs):
             if pushing.room(layout.poses, way[-1:], grown)[0] >= 0:
-                yield pushing, stroke_along(pushing, way, False, speed, 0.0)
+                yield stroke_along(pushing, way, False, speed, 0.0)
         for place in access.landings()[:3] if scene.pusher.can_lift else ():
-            yield pushing, stroke_along(pushing, place[None], True, speed, 0.0)
+            yield stroke_along(pushing, place[None], True, speed, 0.0)
     elif grasp and not scene.pusher.can_lift:
         zone = _gripper_zone(scene, grasp)
         if shapely.intersects_xy(zone, *rest[:2]):
             for way in access.exits(zone):
-                yield pushing, stroke_along(pushing, way, False, speed, 0.0)
+                yield stroke_along(pushing, way, False, speed, 0.0)
+
+
+def touches(stance: Stance, layout: Layout) -> bool:
+    """Whether the tool is seen on or against an object."""
+    if (rest := stance.resting(layout)) is None:
+        return False
+    grown = stance.grown(np.where(layout.hidden, -np.inf, 0.0))
+    grown[len(layout.poses) :] = -np.inf
+    return stance.held is not None or bool(stance.room(layout.poses, rest[None], grown)[0] <= 0)
 
 
 def _gripper_zone(scene: Scene, grasp: Grasp) -> shapely.Geometry:

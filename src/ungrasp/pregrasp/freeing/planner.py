@@ -1,23 +1,24 @@
 """What can be done in one scene to make a grasp, and why there may be nothing."""
 
 from collections.abc import Callable, Iterator
-from typing import Literal, TypeAlias
 
 import numpy as np
 
 from ungrasp.pregrasp.freeing.access import Access
+from ungrasp.pregrasp.freeing.felling import graspable_lying
 from ungrasp.pregrasp.freeing.layout import Layout
+from ungrasp.pregrasp.freeing.options import MethodName
 from ungrasp.pregrasp.freeing.prospects import Prospects
 from ungrasp.pregrasp.freeing.rehearsal import Rehearsal
 from ungrasp.pregrasp.freeing.search import Move, Search, best_moves
 from ungrasp.pregrasp.freeing.stances import Stance, dragging_stance, pushing_stance
 from ungrasp.pregrasp.freeing.sweeping import sweeps
 from ungrasp.pregrasp.grasping import holds_of, targets_of
+from ungrasp.pushing.control.admission import admit
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import Declined
 from ungrasp.world.scene import Scene
 
-MethodName: TypeAlias = Literal["planner", "sweep"]
 
 
 class Planner:
@@ -27,7 +28,7 @@ class Planner:
         passes: Says whether an arrangement (M, 3) passes a user's own grasp test, if there is one.
 
     Attributes:
-        targets: Indices of the objects that could be grasped as they stand, given room.
+        targets: Indices of the objects that could be grasped, given room, if need be once toppled.
         undraggable: Why a pad or a cup cannot drag each of those, where it cannot.
     """
 
@@ -39,8 +40,10 @@ class Planner:
         random: np.random.Generator,
     ) -> None:
         self.scene, self._method, self._passes, self._random = scene, method, passes, random
+        if any(part.symmetry > 1 for part in scene.objects):  # a false one would misplace a part
+            admit(scene.replace(pusher={}, fits=()), {})
         wanted = targets_of(scene, None)
-        self.targets = [index for index in wanted if passes or len(holds_of(scene, index).holds)]
+        self.targets = [i for i in wanted if passes or len(holds_of(scene, i).holds) or graspable_lying(scene, i)]
         self.pushing = pushing_stance(scene, self.targets)
         self.undraggable: dict[int, str] = {}
         self._rehearsals: dict[int | None, Rehearsal] = {}

@@ -14,8 +14,8 @@ from ungrasp.world.grasp import Grasp
 from ungrasp.world.poses import heading, to_table
 from ungrasp.world.scene import Scene
 
-GraspTest: TypeAlias = Callable[[Mapping[str, Array]], Grasp | None]
-"""Takes the poses of the objects that are seen, by name, and gives a grasp or None."""
+GraspTest: TypeAlias = Callable[[Scene, Mapping[str, Array]], Grasp | None]
+"""Takes the scene, and the poses of the objects that are seen, by name."""
 
 MISS = 14.0
 """Seconds that it costs to need another move at all."""
@@ -24,7 +24,7 @@ _HAUL, _CROWDING = 160.0, 14.0
 _SURE = 0.005
 """Metres of margin at which a simulated grasp is as good as certain."""
 _ROOMY, _ISOLATED = 0.016, 0.06
-"""Metres round a finger that count as open space; and round a part, for a user's own test."""
+"""Metres round a finger that count as open space; and round a part, if no hold is known."""
 _MOST_TARGETS, _PAIRS = 3, 8
 _NO_EDGE = 1e3
 
@@ -79,13 +79,15 @@ class Prospects:
 
     def _crowding(self, index: int, poses: Array) -> Array:
         """From 0 to about 1. It falls when one finger gains room, as a margin does not."""
-        scene, span = self._scene, _ISOLATED if self._own_test else _ROOMY
+        scene = self._scene
+        all_round = self._own_test or not len(holds_of(scene, index).holds)
+        span = _ISOLATED if all_round else _ROOMY
         grown = np.zeros(len(scene.objects) + len(scene.obstacles))
         grown[index] = -np.inf
-        probes = _probes(scene, index, self._own_test)
+        probes = _probes(scene, index, all_round)
         points = to_table(poses[:, index, None, None], probes)
         tightness = np.minimum(1 - gaps(scene, poses, points, grown, span) / span, 1.6).mean(axis=2)
-        best = 0.0 if self._own_test else 0.6
+        best = 0.0 if all_round else 0.6
         return np.asarray(best * tightness.min(axis=1) + (1 - best) * tightness.mean(axis=1))
 
 

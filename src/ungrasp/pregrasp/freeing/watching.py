@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ungrasp.pregrasp.freeing.layout import AWAY, Layout, gaps
+from ungrasp.pregrasp.freeing.layout import Layout, gaps
 from ungrasp.pregrasp.freeing.prospects import GraspTest
-from ungrasp.pregrasp.grasping import find_grasp, targets_of
+from ungrasp.pregrasp.grasping import AWAY, find_grasp, targets_of
 from ungrasp.pushing.control.dialogue import Dialogue
 from ungrasp.pushing.control.session import Session
 from ungrasp.pushing.control.tracking import Look
@@ -84,7 +84,7 @@ class Watch:
     def ask(self, poses: Mapping[str, Array]) -> Grasp | None:
         """The answer of the user's test."""
         assert self._test
-        answer = self._test({name: pose.copy() for name, pose in poses.items()})
+        answer = self._test(self._scene, {name: pose.copy() for name, pose in poses.items()})
         if answer is None or isinstance(answer, Grasp):
             return answer
         raise BadValue("the result of grasp_test", answer, "must be an ungrasp.Grasp, or None")
