@@ -66,6 +66,38 @@ def in_a_pile(seed, count=None, **tables):
     return in_a_pile(seed + 10**6, count, **tables)
 
 
+def in_a_corner(seed):
+    """A box 1 mm off two walls, with a pad; or, for an odd seed, with room for a tip at one end."""
+    random = np.random.default_rng(seed)
+    size = random.uniform((0.09, 0.04), (0.16, 0.06))
+    x, y = size / 2 + (random.uniform(0.018, 0.03) if seed % 2 else 0.001, 0.001)
+    walls = [(-0.25, y, x + 0.02, y + 0.02), (x, -0.25, x + 0.02, y)]
+    pusher = {} if seed % 2 else {"tool": "pad", "radius": 0.008}
+    return _placed([{"box": size, "pose": (0, 0, 0)}], walls, random, pusher=pusher)
+
+
+def too_wide(seed):
+    """A tile that is wider than the gripper's stroke, anywhere in a 300 mm square."""
+    random = np.random.default_rng(seed)
+    part = {"box": random.uniform(0.1, 0.16, 2), "height": 0.015, "mass": 0.3}
+    pose = random.uniform(-1, 1, 3) * (0.15, 0.15, np.pi)
+    return ungrasp.Scene(objects=[part | {"name": "tile", "pose": pose}], **_CELL)
+
+
+def hemmed(seed):
+    """A pile 15 mm from the table's edge and a wall, with two objects that must keep still."""
+    scene, random = in_a_pile(seed), np.random.default_rng(seed)
+    shapes = np.array([part.footprint.placed(part.pose) for part in scene.objects])
+    _, _, x, y = shapely.total_bounds(shapes) + 0.015
+    apart = shapely.distance(shapes, shapes[scene.objects.index(scene.object())])
+    still = random.choice(np.argsort(apart)[-len(shapes) // 2 :], 2, replace=False)
+    return scene.replace(
+        objects=[part.replace(keep_still=i in still) for i, part in enumerate(scene.objects)],
+        table=scene.table.replace(bounds=(-_EDGE, -_EDGE, x, _EDGE)),
+        obstacles=[{"box": (0.6, 0.02), "at": (x - 0.3, y + 0.01), "height": 0.06}],
+    )
+
+
 def card(seed):
     pose = np.random.default_rng(seed).uniform(-1, 1, 3) * (0.15, 0.15, np.pi)
     part = {"name": "card", "box": (0.086, 0.054), "height": 0.001, "mass": 0.005, "pose": pose}

@@ -45,7 +45,10 @@ def grasp_margin(scene: Scene, poses: ArrayLike, *, object: str | None = None) -
 
 
 def find_grasp(
-    scene: Scene, poses: ArrayLike | Mapping[str, ArrayLike] | None = None, *, object: str | None = None
+    scene: Scene,
+    poses: ArrayLike | Mapping[str, ArrayLike] | None = None,
+    *,
+    object: str | None = None,
 ) -> Grasp | None:
     """The grasp with the most room, or None.
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Circle, Patch
+from matplotlib.patches import Patch, PathPatch
 
 from ungrasp.views.canvas import BLUE, GREY, INK, MM, ORANGE, YELLOW, draw_shape, figure, style
 from ungrasp.views.runs import WALL, Course, draw_fixtures, draw_strokes
@@ -23,7 +23,7 @@ _MARGIN, _BITE, _STANDOFF = 0.035, 0.015, 0.001
 
 def draw_freeing(scene: Scene, run: Outcome) -> Figure:
     """On the left, the objects as they were, with the strokes; on the right, with the grasp."""
-    picture, course = figure(9, 4.8), Course.of(run)
+    picture, course = figure(9, 5.2), Course.of(run)
     before, after = picture.subplots(1, 2, sharex=True, sharey=True)
     target = run.grasp.object if run.grasp else scene.task.target
     shown = _draw_objects(before, scene, course.start, target)
@@ -31,7 +31,8 @@ def draw_freeing(scene: Scene, run: Outcome) -> Figure:
     shown += [shapely.multipoints(step.stroke.path) for step in run.history]
     draw_strokes(before, scene, run.history)
     if run.grasp:
-        shown.append(draw_grasp(after, scene, run.grasp))
+        fingers = draw_grasp(after, scene, run.grasp).get_path()
+        shown.append(shapely.multipoints(np.asarray(fingers.vertices) / MM))
 
     count = len(run.history)
     took = f"After {count} stroke{'s' * (count != 1)} and {run.robot_time:.1f} s"
@@ -57,8 +58,8 @@ def draw_freeing(scene: Scene, run: Outcome) -> Figure:
     return picture
 
 
-def draw_grasp(axes: Axes, scene: Scene, grasp: Grasp) -> shapely.Geometry:
-    """Draw the fingers, or the cup, and return their outline."""
+def draw_grasp(axes: Axes, scene: Scene, grasp: Grasp) -> PathPatch:
+    """The fingers, or the cup."""
     (wide, thick), half = scene.gripper.finger, grasp.width / 2 + _STANDOFF
     spans = [(half, half + thick), (-half - thick, -half)]
     if grasp.kind == "overhang":
@@ -67,8 +68,7 @@ def draw_grasp(axes: Axes, scene: Scene, grasp: Grasp) -> shapely.Geometry:
     if grasp.kind == "suction":
         fingers = shapely.Point(0, 0).buffer(grasp.width / 2)
     outline = Shape(fingers).placed((*grasp.centre, grasp.angle))
-    draw_shape(axes, outline, facecolor=to_rgba(YELLOW, 0.9), edgecolor=INK, zorder=6)
-    return outline
+    return draw_shape(axes, outline, facecolor=to_rgba(YELLOW, 0.9), edgecolor=INK, zorder=6)
 
 
 def _draw_objects(

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Circle, Patch, Rectangle
+from matplotlib.patches import Patch, Rectangle
 
 from ungrasp.pushing.planning.goals import Wanted, goals_of
 from ungrasp.views.canvas import BLUE, GREY, INK, MM, ORANGE, PALE, draw_shape, figure, style
@@ -33,6 +33,8 @@ class Course(NamedTuple):
     def of(cls, run: Outcome | Plan) -> "Course":
         if isinstance(run, Plan):
             return cls(run.steps, run.start, run.end)
+        if run.history and run.history[0].poses:
+            return cls(run.history, run.history[0].poses, run.poses)
         start = {**run.poses, **{step.object: step.before for step in reversed(run.history)}}
         return cls(run.history, start, run.poses)
 
@@ -53,15 +55,7 @@ def draw_run(scene: Scene, run: Outcome | Plan, goal: Wanted | None = None) -> F
             }
             draw_shape(axes, scene.object(step.object).footprint.placed(step.after), **look)
 
-    radius = scene.pusher.radius * MM
-    for number, step in enumerate(course.steps, start=1):
-        path = step.stroke.path * MM
-        axes.plot(*path.T, color=ORANGE, linewidth=1.8, solid_capstyle="round", zorder=3)
-        if step.stroke.lift:
-            axes.add_patch(Circle(path[0], radius, facecolor="white", edgecolor=ORANGE, zorder=4))
-        if number <= _MOST_NUMBERED:
-            middle = shapely.linestrings(path).interpolate(0.5, normalized=True).coords[0]
-            axes.annotate(str(number), middle, (3, 3), textcoords="offset points", size=7, zorder=5)
+    draw_strokes(axes, scene, course.steps)
     draw_setting(axes, scene, course, goal)
     style(axes, _title(run), "x (mm)", "y (mm)")
     keys = [
@@ -78,25 +72,52 @@ def draw_run(scene: Scene, run: Outcome | Plan, goal: Wanted | None = None) -> F
 
 def draw_setting(axes: Axes, scene: Scene, course: Course, goal: Wanted | None) -> None:
     """The goals, the obstacles and the table. The view is set on what moves."""
-    if goal is not None or any(part.goal for part in scene.objects):
+    freeing = any(step.poses for step in course.steps)
+    if goal is not None or (any(part.goal for part in scene.objects) and not freeing):
         for each in goals_of(scene, goal).values():
             area = each.area if each.area.area else each.area.buffer(each.tolerance[0])
             draw_shape(axes, area, facecolor="none", edgecolor=INK, linestyle="--", zorder=2.5)
     for step in course.steps:
         for pose in (step.before, step.predicted):
-            outline = scene.object(step.object).footprint.placed(pose)
+            outline = (step.scene or scene).object(step.object).footprint.placed(pose)
             axes.update_datalim(shapely.get_coordinates(outline) * MM)
         axes.update_datalim(step.stroke.path * MM)
+    for name, pose in course.end.items() if freeing else ():
+        axes.update_datalim(shapely.get_coordinates(scene.object(name).footprint.placed(pose)) * MM)
     seen, margin = axes.dataLim.frozen(), 0.07 * max(axes.dataLim.size)
+    draw_fixtures(axes, scene)
+    axes.dataLim.set(seen.padded(margin))
+    axes.margins(0)
+    axes.set_aspect("equal", adjustable="datalim")
+    axes.autoscale_view()
+
+
+def draw_fixtures(axes: Axes, scene: Scene) -> None:
+    """The obstacles, the table and the pusher's reach."""
     for obstacle in scene.obstacles:
         draw_shape(axes, obstacle.shape.geometry, facecolor=WALL, linewidth=0)
     if scene.table.bounds:
         low, high = np.reshape(scene.table.bounds, (2, 2)) * MM
         axes.add_artist(Rectangle(low, *(high - low), facecolor=PALE, edgecolor=GREY, zorder=0))
-    axes.dataLim.set(seen.padded(margin))
-    axes.margins(0)
-    axes.set_aspect("equal", adjustable="datalim")
-    axes.autoscale_view()
+    if scene.pusher.reach:
+        draw_shape(
+            axes, scene.pusher.reach.shape.geometry, fill=False, edgecolor=INK, linestyle=":"
+        )
+
+
+def draw_strokes(axes: Axes, scene: Scene, steps: Sequence[Step]) -> None:
+    """Each path, numbered, and the tool where it was lowered."""
+    for number, step in enumerate(steps, start=1):
+        stroke, path = step.stroke, step.stroke.path * MM
+        if stroke.height >= stroke.travel_height and not stroke.length:
+            continue  # the tool only rises
+        axes.plot(*path.T, color=ORANGE, linewidth=1.8, solid_capstyle="round", zorder=3)
+        if stroke.lift:
+            tool = scene.pusher.footprint.placed((*stroke.path[0], stroke.tool_angles[0]))
+            draw_shape(axes, tool, facecolor="white", edgecolor=ORANGE, zorder=4)
+        if number <= _MOST_NUMBERED:
+            middle = shapely.linestrings(path).interpolate(0.5, normalized=True).coords[0]
+            axes.annotate(str(number), middle, (3, 3), textcoords="offset points", size=7, zorder=5)
 
 
 def _last(course: Course, name: str) -> Step:

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from ungrasp.pregrasp.freeing.phases import run_phases
 from ungrasp.pregrasp.freeing.options import MethodName, Options
+from ungrasp.pregrasp.freeing.phases import run_phases
 from ungrasp.pregrasp.freeing.prospects import GraspTest
 from ungrasp.pushing.control.dialogue import clock_of, require_robot
 from ungrasp.world.outcome import Outcome, Step

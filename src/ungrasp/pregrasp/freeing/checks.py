@@ -14,7 +14,7 @@ _SURELY = 0.008
 
 
 def ways(scene: Scene, starts: Array, ends: Array) -> Array:
-    """Metres (..., M) that each object has gone, with a turn counted by how far it moves its bulk."""
+    """Metres (..., M) that each object has gone. A turn counts by how far it moves the bulk."""
     gone = np.empty(ends.shape[:-1])
     for index, part in enumerate(scene.objects):
         change = equivalent(part, ends[..., index, :], starts[index]) - starts[index]
@@ -50,7 +50,9 @@ def surprise(move: Move, after: Layout, name: str) -> str:
             return f"{part.name!r} has keep_still, and it has moved"
     expected = (ways(scene, before.poses, move.ends) - 2 * noise) * seen
     if not moved.any() and expected.max(axis=1).min() > _SURELY:
-        slipped = ", or that the tool grips it as well as the scene says" * (move.access.stance.held is not None)
+        slipped = ", or that the tool grips it as well as the scene says" * (
+            move.access.stance.held is not None
+        )
         return (
             f"{name!r} should have moved, but nothing did. Check that the camera is live, and that"
             f" it and the robot share the table's frame and units{slipped}"

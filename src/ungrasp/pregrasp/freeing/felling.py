@@ -53,7 +53,9 @@ def fellings(
     Args:
         spent: Names and directions that are not to be tried; None stands for every direction.
     """
-    allowed = [i for i, p in enumerate(scene.objects) if p.may_topple and (p.name, None) not in spent]
+    allowed = [
+        i for i, p in enumerate(scene.objects) if p.may_topple and (p.name, None) not in spent
+    ]
     if not allowed or layout.hidden.any():  # a part could fall on one that is hidden
         return
     shapes = [p.footprint.placed(pose) for p, pose in zip(scene.objects, layout.poses, strict=True)]

@@ -10,7 +10,6 @@ from ungrasp.world.arrays import Array
 from ungrasp.world.scene import Scene
 
 
-
 class Layout(NamedTuple):
     """What a move is chosen from.
 

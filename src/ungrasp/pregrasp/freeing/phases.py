@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from ungrasp.pregrasp.freeing.task import FreeTask
 from ungrasp.pregrasp.freeing.options import Options
+from ungrasp.pregrasp.freeing.task import FreeTask
 from ungrasp.pregrasp.toppling import topple
 from ungrasp.pushing.control.dialogue import Stepper, drive
 from ungrasp.world.errors import Declined
@@ -32,7 +32,12 @@ def run_phases(scene: Scene, robot: Robot, options: Options) -> Outcome:
         spent.add((name, direction))
         try:
             fallen = topple(
-                scene, robot, object=name, direction=direction, on_step=options.on_step, confirm=confirm
+                scene,
+                robot,
+                object=name,
+                direction=direction,
+                on_step=options.on_step,
+                confirm=confirm,
             )
         except Declined as error:  # a fresh look has shown less room
             if not refusals:

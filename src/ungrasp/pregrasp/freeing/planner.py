@@ -20,7 +20,6 @@ from ungrasp.world.errors import Declined
 from ungrasp.world.scene import Scene
 
 
-
 class Planner:
     """Prepares all that does not depend on the poses.
 
@@ -43,7 +42,11 @@ class Planner:
         if any(part.symmetry > 1 for part in scene.objects):  # a false one would misplace a part
             admit(scene.replace(pusher={}, fits=()), {})
         wanted = targets_of(scene, None)
-        self.targets = [i for i in wanted if passes or len(holds_of(scene, i).holds) or graspable_lying(scene, i)]
+        self.targets = [
+            i
+            for i in wanted
+            if passes or len(holds_of(scene, i).holds) or graspable_lying(scene, i)
+        ]
         self.pushing = pushing_stance(scene, self.targets)
         self.undraggable: dict[int, str] = {}
         self._rehearsals: dict[int | None, Rehearsal] = {}

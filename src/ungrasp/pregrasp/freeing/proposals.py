@@ -16,6 +16,8 @@ from ungrasp.world.shape import Shape
 _SPACING = 0.002
 _NEAR = 0.05
 """Metres from the target, over which a start becomes e times less likely."""
+_SNUG = 0.007
+"""Metres between the tool and a wall that it is hard by."""
 _STAYING = 0.3
 """The share of strokes that go on from where the tool is."""
 _LONGEST_PUSH, _LONGEST_DRAG = 0.28, 0.6
@@ -64,6 +66,8 @@ class Proposer:
             slanted = inwards + random.normal(size=count) * random.choice([0, 0.2, 0.7], count)
             facing = (np.abs(wrap(aimed - inwards)) < 1.4) | stays
             first = np.where(facing & (random.random(count) < 0.5), aimed, slanted)
+            along = self._along_walls(points, np.where(stays, aimed, inwards))
+            first = np.where(np.isnan(along) | (random.random(count) < 0.6), first, along)
             lengths = np.minimum(distances + 2.2 * aims[:, 2] + 0.04, _LONGEST_PUSH)
             lengths = np.maximum(lengths, min(self._haul + 0.05, _LONGEST_PUSH))
         else:
@@ -125,9 +129,18 @@ class Proposer:
         beyond = np.linalg.norm(places[:, None, :2] - self._aims[:, :2], axis=2) - self._aims[:, 2]
         weights = np.exp(-np.clip(beyond.min(axis=1), 0, 1) / _NEAR)
         # Only from hard by a wall can a push turn a part away from it.
-        walls = np.append(np.full(len(scene.objects), -np.inf), np.zeros(len(scene.obstacles)))
-        snug = gaps(scene, layout.poses, places[:, :2], walls) < stance.discs[1] + 0.007
+        snug = np.isfinite(self._along_walls(places[:, :2], places[:, 2]))
         return places[:, :2], places[:, 2], weights * (1 + 5 * snug)
+
+    def _along_walls(self, points: Array, like: Array) -> Array:
+        """The heading nearest to `like` along an obstacle that is hard by each point; else NaN."""
+        scene = self._stance.scene
+        walls = np.append(np.full(len(scene.objects), -np.inf), np.zeros(len(scene.obstacles)))
+        near = self._stance.discs[1] + _SNUG
+        probes = points[:, None] + 1e-4 * np.eye(3, 2)
+        east, north, here = gaps(scene, self._layout.poses, probes, walls, 2 * near).T
+        along = like + wrap(np.arctan2(east - here, here - north) - like, np.pi)
+        return np.where(here < near, along, np.nan)
 
     def _on_top(self, stance: Stance, layout: Layout, held: int) -> tuple[Array, Array, Array]:
         part, seat = stance.scene.objects[held], stance.seat

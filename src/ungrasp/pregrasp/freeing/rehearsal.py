@@ -20,6 +20,8 @@ from ungrasp.world.shape import Shape
 _MODELS = 48
 _SHORT, _JAM_SHARE = 0.005, 0.15
 """A stroke stops this many metres before a jam, and this share of the way there."""
+_WEDGING = 5
+"""A push has jammed if it takes what slides everything, and this many times the heaviest more."""
 _CHECKS = 4
 """Places at which the tool's own room is checked, for each at which the objects are."""
 _WIGGLE = 5e-4
@@ -55,7 +57,7 @@ class Rehearsal:
         loads = GRAVITY * np.array(masses)[~stance.guarded]
         drag = stance.press * max(scene.table_friction(part).high for part in scene.objects)
         most = max(0.75 * scene.pusher.max_force, 1.05 * (loads.max(initial=0) + drag))
-        self._limit = min(most, loads.sum() + 2 * (loads.max(initial=0) + drag))
+        self._limit = min(most, loads.sum() + _WEDGING * (loads.max(initial=0) + drag))
         rims = [
             np.array([[*part.centre_of_mass[:2], part.com_spread]])
             if index in targets and overhangs(scene, index)
