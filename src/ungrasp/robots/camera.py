@@ -3,6 +3,7 @@
 import bisect
 import math
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,34 +12,62 @@ from ungrasp.world.robot import Reading
 from ungrasp.world.scene import Scene
 
 
+class _Moment(NamedTuple):
+    poses: Array
+    fallen: Mapping[int, Array]
+    tip: Array | None
+
+
 class SimulatedCamera:
     """Is told the true poses as they change, and shows them late and noisy.
 
-    Attributes:
-        times: When each of `course` came to be, in rising order.
-        course: (M, 3) true poses.
+    Args:
+        tip: (x, y) of a pusher that is to be shown too, as "pusher", without noise.
     """
 
-    def __init__(self, scene: Scene, poses: Array, random: np.random.Generator) -> None:
+    def __init__(
+        self, scene: Scene, poses: Array, random: np.random.Generator, tip: Array | None = None
+    ) -> None:
         self._scene, self._random = scene, random
-        self.times, self.course = [-math.inf], [poses]
+        self._times, self._moments = [-math.inf], [_Moment(poses, {}, tip)]
         self._frame: tuple[float, dict[str, Reading]] = (math.nan, {})
 
-    def record(self, time: float, poses: Array) -> None:
-        self.times.append(time)
-        self.course.append(poses)
+    def record(
+        self,
+        time: float,
+        poses: Array,
+        fallen: Mapping[int, Array] | None = None,
+        tip: Array | None = None,
+    ) -> None:
+        """Note the poses (M, 3). An object in `fallen`, by its index, is shown as that matrix."""
+        self._times.append(time)
+        self._moments.append(_Moment(poses, fallen or {}, tip))
 
-    def frame(self, now: float, fallen: Mapping[int, Array]) -> dict[str, Reading]:
-        """The latest frame. An object in `fallen`, by its index, is shown as that matrix."""
+    def frame(self, now: float, fallen: Mapping[int, Array] | None = None) -> dict[str, Reading]:
+        """The latest frame. Any matrices in `fallen` are shown in place of what was recorded."""
         scene, camera = self._scene, self._scene.camera
         captured = now - camera.delay
         captured -= captured % camera.period if camera.period else 0.0
         if not abs(captured - self._frame[0]) < 1e-9:
-            poses = self.course[bisect.bisect_right(self.times, captured) - 1]
-            poses = poses + self._random.normal(0, np.take(camera.noise, (0, 0, 1)), poses.shape)
-            readings = {
-                part.name: Reading(fallen.get(index, pose), time=captured, frame=scene.table.frame)
-                for index, (part, pose) in enumerate(zip(scene.objects, poses, strict=True))
-            }
+            moment = self._moments[bisect.bisect_right(self._times, captured) - 1]
+            noise = self._random.normal(0, np.take(camera.noise, (0, 0, 1)), moment.poses.shape)
+            poses = list(moment.poses + noise)
+            for index, matrix in (fallen or moment.fallen).items():
+                poses[index] = self._blurred(matrix)
+            seen = {part.name: pose for part, pose in zip(scene.objects, poses, strict=True)}
+            if moment.tip is not None and not scene.pusher.can_lift:
+                seen["pusher"] = np.append(moment.tip, 0.0)
+            frame = scene.table.frame
+            readings = {name: Reading(at, time=captured, frame=frame) for name, at in seen.items()}
             self._frame = captured, readings
         return dict(self._frame[1])
+
+    def _blurred(self, matrix: Array) -> Array:
+        """With the noise in position along each axis, and that in angle about each."""
+        from scipy.spatial.transform import Rotation
+
+        shift, turn = self._random.normal(0, np.c_[list(self._scene.camera.noise)], (2, 3))
+        seen = matrix.copy()
+        seen[:3, :3] = Rotation.from_rotvec(turn).as_matrix() @ matrix[:3, :3]
+        seen[:3, 3] += shift
+        return seen

@@ -35,7 +35,10 @@ def hidden_conditions(scene: Scene, random: np.random.Generator) -> Scene:
         each.replace(friction=loose(each.friction or scene.pusher.friction))
         for each in scene.obstacles
     ]
-    return scene.replace(objects=objects, obstacles=walls)
+    # A part that tilts touches the table with its sides, which meet the table's own friction.
+    main = next((part for part in objects if part.name == scene.task.target), objects[0])
+    table = scene.table.replace(friction=main.table_friction, surface=None)
+    return scene.replace(table=table, objects=objects, obstacles=walls)
 
 
 def _rested(part: Object, random: np.random.Generator) -> Object:

@@ -1,28 +1,26 @@
 """A robot and a camera made of the predictor, to try a task before an arm does."""
 
 import math
-from bisect import bisect_right
 
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
+from ungrasp.pushing.planning.surroundings import parking_spot
 from ungrasp.pushing.prediction import prepare
 from ungrasp.pushing.simulation import Simulation, Status, follow, leaves_table
 from ungrasp.pushing.variation import draw_models
-from ungrasp.robots.mishaps import cannot_lower, clear_spot, tips
+from ungrasp.robots.camera import SimulatedCamera
+from ungrasp.robots.leaning import Lean
+from ungrasp.robots.mishaps import cannot_lower, tips
+from ungrasp.robots.stand import Stand
 from ungrasp.world.arrays import Array, finite
 from ungrasp.world.errors import BadValue, InvalidInput
 from ungrasp.world.objects import Object
-from ungrasp.world.poses import heading
 from ungrasp.world.robot import Reading, Stopped
 from ungrasp.world.scene import Scene
 from ungrasp.world.stroke import Stroke
 
-_FALL = 0.75
-"""Metres from the table to the floor."""
-_AWAY = 1990.0
-"""A coordinate at which a fallen part is in nothing's way."""
 _SPACING = 0.001
 """Metres of path between looks at the force."""
 
@@ -32,8 +30,11 @@ class SimulatedRobot:
 
     Its camera has the scene's noise, delay and period. It returns `Stopped` rather than lower
     onto anything or pass a stroke's force limit, as at a jam or an obstacle; a stroke that has
-    `until_force` ends that way too. A part that the tool pushes too high, or that goes off the
-    table, falls, and is then seen as a matrix. It is as exact as `simulate`.
+    `until_force` ends that way too. It is as exact as `simulate`.
+
+    A part that is pushed too high tilts with the tip, and stands again if that withdraws before
+    balance. Past balance it lands on the next face, and can be pushed on. A part that leans, lies,
+    is propped on something or has left the table is seen as a matrix of its first frame.
 
     Args:
         scene: Objects start at their `pose`; a lone one that has none starts at the origin.
@@ -42,10 +43,6 @@ class SimulatedRobot:
             centres of mass and pressures are drawn from what it leaves unknown.
         tip: (x, y) where a tip that cannot lift starts; by default, a clear spot within reach,
             near the first object. `observe` then reports it as "pusher", without noise.
-
-    Attributes:
-        truth: The scene, with the parts as they truly are.
-        poses: (M, 3) Where they truly are.
     """
 
     def __init__(
@@ -53,18 +50,26 @@ class SimulatedRobot:
     ) -> None:
         self._random = np.random.default_rng([seed, 1])  # not the stream of a task with that seed
         parts = [part if exact else self._draw(scene, part) for part in scene.objects]
-        self.truth = scene.replace(objects=parts, fits=scene.fits if exact else ())
-        self.poses = scene.start_poses()
+        self._standing = scene.replace(objects=parts, fits=scene.fits if exact else ())
+        self._parts = Stand(self._standing, scene.start_poses())
         if tip is None and not scene.pusher.can_lift:
-            tip = clear_spot(scene, self.poses)
-        start = np.full(2, np.nan) if tip is None else finite("tip", tip, (2,)).copy()
-        if start.ndim != 1:
+            tip = parking_spot(scene)
+        self._tip = np.full(2, np.nan) if tip is None else finite("tip", tip, (2,)).copy()
+        if self._tip.ndim != 1:
             raise BadValue("tip", tip, "must be one point, (x, y)")
-        self._time, self._tips = 0.0, [start]
+        self._time = 0.0
         self._height: float | None = None
-        self._times, self._course = [-math.inf], [self.poses]
-        self._fallen: dict[int, Array] = {}
-        self._frame: tuple[float, dict[str, Reading]] = (math.nan, {})
+        self._camera = SimulatedCamera(scene, self.poses, self._random, self._tip)
+
+    @property
+    def truth(self) -> Scene:
+        """The scene, with the parts as they truly are. One that lies has its new outline."""
+        return self._parts.scene
+
+    @property
+    def poses(self) -> Array:
+        """(M, 3) Where the objects of `truth` are."""
+        return self._parts.poses
 
     def now(self) -> float:
         return self._time
@@ -74,54 +79,36 @@ class SimulatedRobot:
 
     def place(self, poses: ArrayLike) -> None:
         """Stand the objects at `poses` (M, 3), as a hand might in the middle of a task."""
-        self.poses = np.broadcast_to(finite("poses", poses, (3,)), self.poses.shape).copy()
-        self._times.append(self._time)
-        self._course.append(self.poses)
-        self._tips.append(self._tips[-1])
-        self._fallen.clear()
+        placed = np.broadcast_to(finite("poses", poses, (3,)), self.poses.shape).copy()
+        self._parts = Stand(self._standing, placed)
+        self._record()
 
     def observe(self) -> dict[str, Reading]:
-        camera = self.truth.camera
-        captured = self._time - camera.delay
-        captured -= captured % camera.period if camera.period else 0.0
-        if not abs(captured - self._frame[0]) < 1e-9:
-            then = bisect_right(self._times, captured) - 1
-            poses = self._course[then]
-            poses = poses + self._random.normal(0, np.take(camera.noise, (0, 0, 1)), poses.shape)
-            frame = self.truth.table.frame
-            readings = {
-                part.name: Reading(self._fallen.get(index, pose), time=captured, frame=frame)
-                for index, (part, pose) in enumerate(zip(self.truth.objects, poses, strict=True))
-            }
-            if not self.truth.pusher.can_lift:
-                tip = np.append(self._tips[then], 0.0)
-                readings["pusher"] = Reading(tip, time=captured, frame=frame)
-            self._frame = captured, readings
-        return dict(self._frame[1])
+        return self._camera.frame(self._time)
 
     def push(self, stroke: Stroke) -> Stopped | None:
-        pusher = self.truth.pusher
+        pusher, parts = self.truth.pusher, self._parts
         self._admit(stroke)
         self._time += stroke.lift * pusher.lift_time
-        if stroke.lift and (reason := cannot_lower(self.truth, self._standing(), stroke)):
-            return Stopped(stroke.path[0], reason)
+        if stroke.lift:
+            parts.follow(None)
+            self._record()
+            if reason := cannot_lower(self.truth, parts.in_play(), stroke):
+                return Stopped(stroke.path[0], reason)
 
-        run, start = self._simulate(stroke), self._time
+        run = self._simulate(stroke)
         course = run.trajectory.reshape(len(run.pusher), -1, 3).copy()
         forces, status = run.forces.reshape(len(course), -1, 2), np.atleast_1d(run.status)
-        course[:, list(self._fallen)] = self.poses[list(self._fallen)]
+        course[:, parts.aside] = self.poses[parts.aside]
         moving = (run.pusher != run.pusher[-1]).any(axis=1) | ~run.stopped
         too_hard = (np.linalg.norm(run.pusher_force, axis=1) > stroke.max_force) & moving
         done = int(too_hard.argmax()) if too_hard.any() else len(course)
-        self._note_falls(course[:done], forces[:done] * moving[:done, None, None], stroke)
-
-        steps = np.linalg.norm(np.diff(run.pusher[:done], axis=0), axis=1)
-        times = start + np.append(0.0, np.cumsum(steps)) / stroke.speed
-        self._times += times.tolist()
-        self._course += list(course[:done])
-        self._tips += list(run.pusher[:done])
-        self._time, self.poses = times[-1] + pusher.stop_time, course[done - 1]
-        self._height = stroke.height
+        self._tip, self._height = stroke.path[0], stroke.height
+        pushes = forces[:done] * moving[:done, None, None]
+        tipped = self._play(course[:done], run.pusher[:done], pushes, stroke)
+        self._time += pusher.stop_time
+        if tipped:
+            return None
         if not (too_hard.any() or run.stopped):
             return None
         reason = f"the force passed {stroke.max_force:g} N"
@@ -131,7 +118,7 @@ class SimulatedRobot:
             jammed = np.flatnonzero(status & Status.JAMMED)
             names = ", ".join(repr(self.truth.objects[index].name) for index in jammed)
             reason = f"{names} jammed, and {reason}"
-        return Stopped(self._tips[-1].copy(), reason)
+        return Stopped(self._tip.copy(), reason)
 
     def _admit(self, stroke: Stroke) -> None:
         if stroke.lift and not self.truth.pusher.can_lift:
@@ -139,18 +126,11 @@ class SimulatedRobot:
         if stroke.lift:
             return
         level = self._height in (None, stroke.height)
-        if not (level and np.array_equal(self._tips[-1], stroke.path[0])):
+        if not (level and np.array_equal(self._tip, stroke.path[0])):
             raise InvalidInput("a stroke that does not lift must start where the last one ended")
 
-    def _standing(self) -> Array:
-        """The poses, with those that have fallen out of everything's way."""
-        poses = self.poses.copy()
-        for index in self._fallen:
-            poses[index] = (_AWAY, _AWAY - 0.5 * index, 0.0)
-        return poses
-
     def _simulate(self, stroke: Stroke) -> Simulation:
-        poses = self._standing()
+        poses = self._parts.in_play()
         start = poses if len(poses) > 1 else poses[0]
         tool = stroke.angles, stroke.press or None, stroke.suction or None
         job = prepare(self.truth, start, stroke.path, *tool, stroke.height, hovers=True)
@@ -168,13 +148,43 @@ class SimulatedRobot:
             table_friction=self._random.uniform(*scene.table_friction(part)),
         )
 
-    def _note_falls(self, course: Array, forces: Array, stroke: Stroke) -> None:
-        moved = (course[-1] != self.poses).any(axis=1) | forces.any(axis=(0, 2))
-        for index in np.flatnonzero(moved).tolist():
-            part, poses = self.truth.objects[index], course[:, index]
-            drops = leaves_table(self.truth, part, poses[None])[0]
-            if drops or tips(self.truth, part, poses, forces[:, index], stroke):
-                x, y, theta = poses[-1]
-                cos, sin = heading(theta)
-                lying = [[0, -sin, cos, x], [0, cos, sin, y], [-1, 0, 0, -_FALL * bool(drops)]]
-                self._fallen[index] = np.array([*lying, [0, 0, 0, 1]])
+    def _play(self, course: Array, path: Array, forces: Array, stroke: Stroke) -> bool:
+        """Take the parts along their `course`, and the tip along `path`. True if one tips.
+
+        The flat model knows nothing of what follows that, so the others then stay where they are.
+        """
+        parts, scene = self._parts, self.truth
+        moved = np.flatnonzero((course[-1] != self.poses).any(axis=1) | forces.any(axis=(0, 2)))
+        tipping = []
+        for index in moved.tolist():
+            part = scene.objects[index]
+            if start := tips(scene, part, course[:, index], forces[:, index], stroke):
+                tipping.append((*start, index))
+        last, push, tipper = min(tipping, default=(len(course) - 1, 0.0, -1))
+        slides = np.isin(np.arange(len(self.poses)), moved)[:, None]
+        for poses, tip in zip(course[: last + 1], path, strict=False):
+            parts.poses = np.where(slides, poses, self.poses)
+            self._move(tip, stroke.speed)
+        for index in moved.tolist():
+            if leaves_table(scene, scene.objects[index], course[None, : last + 1, index])[0]:
+                parts.drop(index)
+                tipping = [] if index == tipper else tipping
+                self._record()
+        if tipping:
+            part, pose = scene.objects[tipper], course[last, tipper]
+            parts.leans[tipper] = Lean(scene, part, pose, self._tip, stroke.height, push)
+            gone = np.linalg.norm(np.diff(path[: last + 1], axis=0), axis=1).sum()
+            ways = np.arange(gone + _SPACING, stroke.length, _SPACING)
+            rest = shapely.line_interpolate_point(shapely.linestrings(stroke.path), ways)
+            for tip in (*shapely.get_coordinates(rest), stroke.path[-1]):
+                self._move(tip, stroke.speed)
+        return bool(tipping)
+
+    def _move(self, tip: Array, speed: float) -> None:
+        self._time += math.dist(tip, self._tip) / speed
+        self._tip = tip
+        self._parts.follow(tip)
+        self._record()
+
+    def _record(self) -> None:
+        self._camera.record(self._time, self.poses, self._parts.matrices(), self._tip)

@@ -26,11 +26,13 @@ class Aim(NamedTuple):
         aside: The y of the tip's path.
         touch: The x of the tip's centre as it meets the part.
         strain: The friction that the pivot needs, over that for a square push through the mass.
+        square: Whether it is such a push, on a flat face.
     """
 
     aside: float
     touch: float
     strain: float
+    square: bool
 
 
 def stance(part: Object) -> Array:
@@ -98,7 +100,8 @@ def aim(part: Object, track: Shape, direction: float, error: float) -> Aim | Non
     room = np.maximum(np.minimum(borne - edge.min(), edge.max() - borne), _LEAST_EDGE)
     strains = np.hypot(1, slopes) * np.hypot(1, (crossed - borne) / room)
     best = int(strains.mean(axis=1).argmin())
-    return Aim(float(asides[best]), float(touches[best]), float(strains[best, 0]))
+    square = bool(strains[best].max() < 1.0005)
+    return Aim(float(asides[best]), float(touches[best]), float(strains[best, 0]), square)
 
 
 def meet(track: Shape, direction: float, asides: Array) -> tuple[Array, Array]:

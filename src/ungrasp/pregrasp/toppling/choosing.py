@@ -8,18 +8,20 @@ from numpy.typing import ArrayLike
 
 from ungrasp.mechanics.declining import mm
 from ungrasp.pregrasp.toppling.faces import FaceName, exposes, face_name, face_normal
-from ungrasp.pregrasp.toppling.falls import Fall, falls_of
+from ungrasp.pregrasp.toppling.falls import Fall, falls_of, offsets_within
 from ungrasp.pregrasp.toppling.option import Option, option_for
 from ungrasp.pregrasp.toppling.room import Room
+from ungrasp.pushing.planning.height import MISFIT
 from ungrasp.world.arrays import Array, finite
 from ungrasp.world.errors import BadValue, Declined
 from ungrasp.world.objects import Object
-from ungrasp.world.poses import heading, wrap
+from ungrasp.world.poses import wrap
 from ungrasp.world.scene import Scene, require_scene
 from ungrasp.world.stroke import Stroke
 
-OFFSETS = np.vstack([(0.0, 0.0), heading(np.arange(24) * np.pi / 12)])
-"""Places for the centre of mass, as shares of its uncertainty: the middle, and the extremes."""
+_OFFSETS = offsets_within(128)
+_ASSURED = 0.95
+"""The least chance that one of the options works, for the part to be touched at all."""
 _LIKELY = 0.9
 
 
@@ -32,9 +34,10 @@ def options(
 ) -> list[Option]:
     """The feasible topples of one object, the surest first; none, if `topple` would decline.
 
-    Each works at the least table friction, with the centre of mass where the scene puts it.
-    Wherever that may truly be, one of them works. What does not depend on the poses is kept
-    with the scene, so that later calls take about a millisecond.
+    One that is `sure` works at every friction, wherever the centre of mass is. The others work
+    at the least friction only if that lies well, and are listed if, between them, all the options
+    have a chance of 95%. What does not depend on the poses is kept with the scene, so that later
+    calls take about a millisecond.
 
     Args:
         scene: `may_topple` is not consulted; `fragile` and `keep_still` are.
@@ -45,12 +48,12 @@ def options(
     require_scene(scene)
     try:
         chooser = Chooser(scene, scene.object(name), None if face is None else face_normal(face))
-        return chooser.assured(_by_name(scene, poses))
+        return chooser.assured(by_name(scene, poses))
     except Declined:
         return []
 
 
-def _by_name(scene: Scene, poses: Any) -> dict[str, Array]:
+def by_name(scene: Scene, poses: Any) -> dict[str, Array]:
     names = [part.name for part in scene.objects]
     if isinstance(poses, Mapping):
         if missing := [name for name in names if name not in poses]:
@@ -79,7 +82,7 @@ class Chooser:
         can_execute: Callable[[Stroke], bool] = lambda _: True,
     ) -> None:
         self._scene, self._part, self._can_execute = scene, part, can_execute
-        self._least = scene.table_friction(part).low
+        self._least, self._most = scene.table_friction(part)
         self._admit()
         found = falls_of(scene, part)
         if direction is not None:
@@ -109,7 +112,7 @@ class Chooser:
         if not self._covers([each.fall for each in clear]):
             how = "every way that would work" if not clear else "a way that may be needed"
             raise self._no(f"{how} is blocked. {' '.join(dict.fromkeys(troubles))}")
-        return [each for each in clear if each.fall.grip(OFFSETS[0]) <= self._least]
+        return clear
 
     def clear(
         self, poses: Mapping[str, Array], further: float = 0.0
@@ -130,16 +133,23 @@ class Chooser:
                 clear.append(option)
         return clear, troubles
 
-    def _rank(self, fall: Fall) -> tuple[bool, bool, float, float]:
-        """Sure before unsure, straight before veering, and then by the margin.
+    def _rank(self, fall: Fall) -> tuple[int, float, float]:
+        """Sure before unsure, square before crooked, and then by the margin.
 
         Between equals, take that which moves the origin most: any camera can see that.
         """
         grip = float(fall.grips[0])
-        return grip > self._least, any(fall.veer), round(grip, 4), -abs(fall.profile.pivots[0])
+        sure = grip <= self._least
+        crooked = any(fall.veer) + (not fall.square) if sure else 3
+        return crooked, round(grip, 4), -abs(fall.profile.pivots[0])
 
     def _covers(self, falls: list[Fall]) -> bool:
-        return bool(falls) and _needed(falls) <= self._least
+        """Whether trying these in turn is all but sure to work, and may at the least friction."""
+        if not (falls := [fall for fall in falls if fall.grips[-1] <= self._least]):
+            return False
+        spare = self._most - np.min([fall.grip(_OFFSETS) for fall in falls], axis=0)
+        chances = np.clip((spare + 1e-12) / (self._most - self._least + 1e-12), 0, 1)
+        return bool(chances.mean() >= _ASSURED)
 
     def _admit(self) -> None:
         part, pusher = self._part, self._scene.pusher
@@ -147,6 +157,8 @@ class Chooser:
             raise self._no("it is fragile, and would fall the last of the way")
         if part.keep_still:
             raise self._no("it is marked keep_still")
+        if not part.shape.geometry.buffer(MISFIT).covers(part.footprint.geometry):
+            raise self._no("its base sticks out, so how it would lie is unknown. Give a mesh")
         if pusher.tool.kind in ("blade", "fingers", "hook"):
             raise self._no(f'that needs a round tool, and this one\'s kind is "{pusher.tool.kind}"')
         if not pusher.can_lift:
@@ -173,11 +185,11 @@ class Chooser:
         )
 
     def _too_slippery(self, falls: list[Fall]) -> str:
-        needed = _needed(falls)
+        needed = np.min([fall.grip(_OFFSETS) for fall in falls], axis=0).max()
         if needed > 10:
             return "it is too flat. The tip's friction would hold it down on any table"
         remedy = "Put it on a grippier surface, or measure the friction"
-        if min(fall.grip(OFFSETS[0]) for fall in falls) <= self._least:
+        if min(fall.grips[-1] for fall in falls) <= self._least:
             remedy += " or its centre of mass (com)"
         return (
             f"it is too slippery for its width, and could slide. Its pivot needs a table friction"
@@ -187,8 +199,3 @@ class Chooser:
 
     def _no(self, why: str) -> Declined:
         return Declined(f"{self._part.name!r} cannot be toppled: {why.removesuffix('.')}")
-
-
-def _needed(falls: list[Fall]) -> float:
-    """The table friction at which one of the falls works, wherever the centre of mass is."""
-    return float(np.min([fall.grip(OFFSETS) for fall in falls], axis=0).max())

@@ -65,10 +65,11 @@ def face_normal(face: FaceName) -> Array:
 
 
 def face_name(normal: Array) -> str:
-    for name, axis in _NAMED.items():
-        if normal @ axis > math.cos(math.radians(1)):
-            return f"its {name} face"
-    return f"its side at {math.degrees(math.atan2(normal[1], normal[0])):.0f}°"
+    if abs(normal[2]) > math.cos(LEVEL):
+        return "its top" if normal[2] > 0 else "its bottom"
+    angle = round(math.degrees(math.atan2(normal[1], normal[0])))
+    name = {0: "+x", 90: "+y", 180: "-x", 270: "-y"}.get(angle % 360)
+    return f"its {name} face" if name else f"its side at {angle}°"
 
 
 def exposes(up: Array | None, face: Array) -> bool:

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import shapely
 
 from ungrasp.laws import GRAVITY
 from ungrasp.pregrasp.toppling import aiming
 from ungrasp.pregrasp.toppling.faces import Rest
 from ungrasp.pregrasp.toppling.lying import Lying, matrix_of, moved, pose_of
 from ungrasp.pregrasp.toppling.solids import solid_of
-from ungrasp.pregrasp.toppling.sweeping import swept
+from ungrasp.pregrasp.toppling.sweeping import Sweep, swept
 from ungrasp.pregrasp.toppling.tilting import TILTS, Profile, heights_for, tilt
 from ungrasp.pushing.control.noise import Noise
 from ungrasp.world.arrays import Array
@@ -25,7 +24,7 @@ _STEEPEST = np.radians(75)
 _PAST = np.radians(2)
 """How far beyond balance the tip must still be on the face."""
 _LEAST_FALL = np.radians(30)
-_AMPLE = 0.8
+_AMPLE = 0.75
 """A push that needs only this share of the least table friction gains nothing by being higher."""
 
 
@@ -42,6 +41,7 @@ class Fall:
         grips: (9,) The table friction that holds the pivot, for a centre of mass at `SHIFTS`.
         force: The most that it takes, in newtons.
         veer: As `aiming.veer`.
+        square: As in `aiming.Aim`.
     """
 
     profile: Profile
@@ -53,6 +53,7 @@ class Fall:
     grips: Array
     force: float
     veer: tuple[float, float]
+    square: bool
 
     @property
     def part(self) -> Object:
@@ -90,8 +91,8 @@ class Fall:
         return land(self.profile, self.direction, None if up is None else -up)
 
     @cached_property
-    def sweep(self) -> shapely.Geometry:
-        return swept(self.profile, self.direction, self.veer, self.past - self.touch)
+    def sweep(self) -> Sweep:
+        return swept(self.profile, self.direction, self.veer, self.square, self.past - self.touch)
 
 
 def land(profile: Profile, direction: float, down: Array | None = None) -> tuple[Lying, Array]:
@@ -163,6 +164,7 @@ def _fall(scene: Scene, part: Object, direction: float) -> Fall | str:
                 grips[:, best],
                 float(forces[0, best] * part.mass * GRAVITY),
                 aiming.veer(part, direction),
+                aimed.square,
             )
             up = fall.rests[0].up
             return fall if up is None or up[2] < np.cos(_LEAST_FALL) else "flat"

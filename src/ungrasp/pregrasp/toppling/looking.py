@@ -40,9 +40,15 @@ class Landed(NamedTuple):
 
 
 class Upright(NamedTuple):
-    """The part was reported upright; only as (x, y, theta), if `planar`."""
+    """The part was reported upright.
+
+    Attributes:
+        planar: Only as (x, y, theta), which a part that has fallen could have too.
+        steady: Its readings agreed. The theta of a part on its side may be pure noise.
+    """
 
     planar: bool
+    steady: bool
 
 
 def look_again(session: Session, part: Object) -> Dialogue[Landed | Upright]:
@@ -63,7 +69,7 @@ def look_again(session: Session, part: Object) -> Dialogue[Landed | Upright]:
                 matrices.append(matrix)
         return seen
 
-    trouble, landed = "", None
+    trouble, landed, steady = "", None, True
     for attempt in range(_LOOKS):
         if attempt:
             yield from session.sensor.pause(_SETTLING)
@@ -72,12 +78,15 @@ def look_again(session: Session, part: Object) -> Dialogue[Landed | Upright]:
         except Fallen as error:
             trouble = str(error)
         except (Unseen, BadReading) as error:
-            raise Ended(str(error)) from None
+            if not (steady and planar and isinstance(error, Unseen)):
+                raise Ended(str(error)) from None
+            trouble, steady = str(error), False  # the next look allows for the scatter
+            continue
         else:
-            return Upright(planar)
+            return Upright(planar, steady)
         seen = _typical(matrices[-3:])
         if seen[2, 2] > math.cos(math.radians(10)) and seen[2, 3] > -_SUNK:
-            continue  # it is another object that is down
+            continue  # another object is down, or a reading was wild
         lying = Lying.of(part, -seen[2, :3])
         if trouble := _not_resting(session.scene, lying, seen):
             continue
@@ -86,6 +95,8 @@ def look_again(session: Session, part: Object) -> Dialogue[Landed | Upright]:
         try:
             yield from _through(sensor.look(), lying.translate)
         except (Unseen, BadReading) as error:
+            if isinstance(error, Fallen) and error.args[1] != part.name:
+                raise Ended(f"{part.name!r} is down, but {error}") from None
             landed = Landed(lying, {part.name: pose_of(lying.upright(seen))}, str(error))
         else:
             return Landed(lying, {name: look.pose for name, look in sensor.looks.items()})
@@ -132,7 +143,7 @@ def _not_resting(scene: Scene, lying: Lying, seen: Array) -> str:
     lean = math.acos(min(lying.upright(seen)[2, 2], 1.0))
     if lean > _FLAT + 4 * angle or lying.into[2, 2] > 0.99:
         tilt = math.degrees(math.acos(np.clip(seen[2, 2], -1, 1)))
-        return f"{name} is propped up at {tilt:.0f}° from upright, on something not in the scene"
+        return f"{name} is propped up at {tilt:.0f}° from upright, on something"
     if lowest > 0.005 + 4 * (position + angle * part.top):
-        return f"{name} lies {mm(lowest)} above the table, on something not in the scene"
+        return f"{name} lies {mm(lowest)} above the table, on something"
     return ""

@@ -35,7 +35,7 @@ class Option:
         stroke: Lowers the tip behind the part, and takes that past balance.
         region: The polygon that the part may cover on its way down.
         sure: Whether the pivot holds wherever the centre of mass is. If not, the part may slide,
-            and another option then works.
+            and `topple` then pushes it another way.
     """
 
     start: Array
@@ -128,4 +128,4 @@ def option_for(scene: Scene, fall: Fall, pose: Array, further: float = 0.0) -> O
         travel_height=travel_height(scene),
     )
     sure = bool(fall.grips[0] <= scene.table_friction(part).low)
-    return Option(np.array(pose), stroke, Shape(fall.sweep).placed(pose), sure, fall)
+    return Option(np.array(pose), stroke, fall.sweep.covered.placed(pose), sure, fall)

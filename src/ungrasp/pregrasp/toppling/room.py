@@ -34,7 +34,7 @@ class Room:
         scene, stroke = self._scene, option.stroke
         if scene.table.bounds:
             low, high = np.reshape(scene.table.bounds, (2, 2))
-            least, most = np.reshape(option.region.bounds, (2, 2))
+            least, most = np.reshape(option.fall.sweep.borne.placed(option.start).bounds, (2, 2))
             if (over := max(*(low - least), *(most - high))) > 0:
                 return f"It is too near the table's edge: its fall could reach {mm(over)} beyond."
         if (hit := shapely.distance(self._shapes, option.region) <= self._errors).any():

@@ -41,7 +41,7 @@ def topple(
     object: str | None = None,
     face: FaceName | None = None,
     direction: float | None = None,
-    max_attempts: int = 3,
+    max_attempts: int = 4,
     on_step: Callable[[Step], None] | None = None,
     confirm: Callable[[Stroke], bool] | None = None,
 ) -> ToppleOutcome:
@@ -117,41 +117,44 @@ class ToppleTask:
 
     def _persist(self, option: Option) -> Dialogue[Outcome]:
         session, name = self._session, self._part.name
-        before, inferred = session.poses(), False
+        before, fell = session.poses(), None
         while True:
             seen = yield from self._attempt(option)
             if isinstance(seen, Landed):
                 return self._landed(seen, before)
             pose = session.sensor.looks[name].pose
-            verdict = judge(self._scene, option, pose, seen.planar)
+            verdict = judge(self._scene, option, pose, seen, fell)
             why = "" if verdict == "fell" else cause(self._scene, option, pose, verdict)
             session.record(why)
             following = self._next(option, verdict)
-            if verdict == "fell" and (inferred or following is None):
+            if verdict == "fell" and (fell is not None or following is None):
                 return self._outcome(True, _INFERRED.format(name=name))
             if following is None:
                 standing = None if verdict == "unknown" else session.poses()
                 return self._outcome(False, f"{name!r} was not toppled: {why}", standing)
             if not (yield from session.go_ahead(following.stroke)):
                 raise Ended("something moved between one look and the next")
-            option, inferred = following, verdict == "fell"
+            option, fell = following, pose if verdict == "fell" else None
 
     def _attempt(self, option: Option) -> Dialogue[Landed | Upright]:
         """The tip withdraws before the look, which gives the part time to land."""
-        session, name = self._session, self._part.name
+        session = self._session
         self._attempts.append(option)
-        for stroke in (option.stroke, option.retreat):
-            if not stroke.lift and self._confirm and not self._confirm(stroke):
-                raise Ended("the tip's retreat was not confirmed")
-            session.report()
-            session.history.append(Step(stroke, option.start, option.pose, None, name))
-            frame = yield stroke
-            session.sensor.mark(frame)
-            if isinstance(frame.answer, Stopped):
-                raise Ended(str(frame.answer.reason))
-            if stroke.lift:
-                yield 0.0  # a stroke is only ever the answer to a reading
+        yield from self._push(option.stroke, option)
+        session.report()
+        if self._confirm and not self._confirm(option.retreat):
+            raise Ended("the tip's retreat was not confirmed")
+        yield 0.0  # a stroke is only ever the answer to a reading
+        yield from self._push(option.retreat, option)
         return (yield from look_again(session, self._part))
+
+    def _push(self, stroke: Stroke, option: Option) -> Dialogue[None]:
+        session, name = self._session, self._part.name
+        session.history.append(Step(stroke, option.start, option.pose, None, name))
+        frame = yield stroke
+        session.sensor.mark(frame)
+        if isinstance(frame.answer, Stopped):
+            raise Ended(str(frame.answer.reason))
 
     def _next(self, last: Option, verdict: Verdict) -> Option | None:
         """What to try after an attempt that was not seen to work.
@@ -170,8 +173,10 @@ class ToppleTask:
             return min(others, key=lambda each: float(each.fall.grip(away)), default=None)
         if verdict != "stayed":
             poses[self._part.name] = last.start
-        longer = self._chooser.clear(poses, _FURTHER)[0]
-        return next((each for each in longer if each.fall is last.fall), None)
+        for option in self._chooser.clear(poses, _FURTHER)[0]:
+            if option.fall is last.fall:  # from the same start, the tip is there already
+                return replace(option, stroke=replace(option.stroke, lift=verdict == "stayed"))
+        return None
 
     def _landed(self, seen: Landed, before: Mapping[str, Array]) -> Outcome:
         name, lying, session = self._part.name, seen.lying, self._session

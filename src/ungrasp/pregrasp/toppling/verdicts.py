@@ -1,11 +1,13 @@
 """What a part that is reported upright after a topple has really done, and why."""
 
+import math
 from typing import Literal
 
 import numpy as np
 import shapely
 
 from ungrasp.mechanics.declining import mm
+from ungrasp.pregrasp.toppling.looking import Upright
 from ungrasp.pregrasp.toppling.lying import matrix_of
 from ungrasp.pregrasp.toppling.option import Option
 from ungrasp.world.arrays import Array
@@ -17,30 +19,34 @@ _SKID = 0.08
 """How far from its expected place a fallen part's base may be, over its height."""
 
 
-def judge(scene: Scene, option: Option, pose: Array, planar: bool) -> Verdict:
-    """`planar` is whether the pose was (x, y, theta), which a fallen part could have too.
+def judge(scene: Scene, option: Option, pose: Array, seen: Upright, fell: Array | None) -> Verdict:
+    """`fell` is the pose from which a fall was inferred at the last attempt, if one was.
 
-    A part that slid is left just clear of the tip's path. One that fell has its origin where
-    the fall takes it, which is not where it stood.
+    A part that slid is left just clear of the tip's path, or behind that if it leant as well.
+    One that fell has its origin where the fall takes it, and a second stroke leaves it there.
     """
     part, stroke = option.fall.part, option.stroke
-    slack = 0.003 + 3 * scene.camera.noise[0]
-    centres = to_table(np.array([option.start, pose]), part.shape.centroid)
-    gone = float(np.hypot(*(centres[1] - centres[0])))
+    slack, veers = 0.003 + 3 * scene.camera.noise[0], any(option.fall.veer)
+    gone = _gone(option, pose)
     path = shapely.linestrings(to_object(pose, stroke.path))
     gap = part.section(stroke.height).geometry.distance(path) - scene.pusher.radius
-    standing: Verdict = "slid" if gone > 2 * slack and gap > -slack else "stayed"
-    if not planar or (standing == "slid" and gap < slack):
+    standing: Verdict = "slid" if gone > 2 * slack else "stayed"
+    if not seen.planar:
         return standing
-    lying, _ = option.fall.landing
-    expected = (matrix_of(option.pose) @ lying.into)[:2, 3]
-    moved, off = (float(np.hypot(*(pose[:2] - each))) for each in (option.start[:2], expected))
-    if moved < slack and (part.is_round or gone < 2 * slack):
-        return "stayed" if off > 2 * slack else "unknown"
-    near = part.top if any(option.fall.veer) else slack + _SKID * part.top + 0.2 * stroke.length
-    if off < near and (gap < -slack or gap > 3 * slack):
+    expected = (matrix_of(option.pose) @ option.fall.landing[0].into)[:2, 3]
+    moved, off = (math.dist(pose[:2], each) for each in (option.start[:2], expected))
+    near = part.top if veers else slack + _SKID * part.top + 0.2 * stroke.length
+    if seen.steady and moved < slack and standing == "stayed":
+        return "stayed" if off > 2 * slack and not veers else "unknown"
+    if seen.steady and abs(gap) < slack and fell is None:
+        return standing
+    if off < near and (fell is None or veers or math.dist(pose[:2], fell[:2]) < slack):
         return "fell"
-    return "slid" if standing == "slid" and gap < 3 * slack else "unknown"
+    return standing if seen.steady and gap < 3 * slack else "unknown"
+
+
+def _gone(option: Option, pose: Array) -> float:
+    return math.dist(*to_table(np.array([option.start, pose]), option.fall.part.shape.centroid))
 
 
 def cause(scene: Scene, option: Option, pose: Array, verdict: Verdict) -> str:
@@ -53,7 +59,6 @@ def cause(scene: Scene, option: Option, pose: Array, verdict: Verdict) -> str:
             "it still stands. Most likely it rocked back, as its centre of mass is lower than the"
             " scene says, or the tip passed over it, as it is not so high"
         )
-    gone = np.hypot(*np.ptp(to_table(np.array([option.start, pose]), part.shape.centroid), axis=0))
     if not option.sure:
         why = "its centre of mass lies towards the pushed face, on a slippery table"
     else:
@@ -62,4 +67,4 @@ def cause(scene: Scene, option: Option, pose: Array, verdict: Verdict) -> str:
             f" least {scene.table_friction(part).low:g}. Or the tip grips more than"
             " pusher.friction says, or the centre of mass lies nearer to the pushed face"
         )
-    return f"it slid {mm(float(gone))} instead of tipping. Most likely {why}"
+    return f"it slid {mm(_gone(option, pose))} instead of tipping. Most likely {why}"
