@@ -1,6 +1,6 @@
 """All that is refused before the robot is first asked to look."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import shapely
@@ -15,6 +15,7 @@ from ungrasp.pushing.planning.goals import Goal, PoseGoal
 from ungrasp.pushing.planning.height import MISFIT, contact_height
 from ungrasp.pushing.planning.pilot import Handling
 from ungrasp.pushing.preparation import engines
+from ungrasp.world.arrays import Array
 from ungrasp.world.errors import BadValue, Declined
 from ungrasp.world.objects import Object
 from ungrasp.world.scene import Scene, require_scene
@@ -32,21 +33,26 @@ def require_bounds(scene: Scene) -> None:
         raise BadValue("table.bounds", None, allowed)
 
 
-def admit(scene: Scene, goals: Mapping[str, Goal]) -> dict[str, Handling]:
-    """How each object that has a goal may be pushed.
+def admit(
+    scene: Scene,
+    goals: Mapping[str, Goal],
+    handler: Callable[[Scene, Object], Handling] | None = None,
+) -> dict[str, Handling]:
+    """How each object that has a goal may be pushed: by a round tip, unless a `handler` says.
 
     Raises:
         Declined: If the task is unsafe, or cannot be done whatever the camera shows.
     """
-    if scene.pusher.tool.kind in ("blade", "fingers", "hook"):
-        raise Declined(f"the planner needs a round tool, and this is a {scene.pusher.tool.kind}")
-    handlings = {name: handling(scene, goal.part) for name, goal in goals.items()}
+    if not handler and scene.pusher.tool.kind in ("blade", "fingers", "hook"):
+        raise Declined(f"this needs a round tool, and pusher.tool is a {scene.pusher.tool.kind!r}")
+    handlings = {name: (handler or handling)(scene, goal.part) for name, goal in goals.items()}
     if not scene.pusher.can_lift and len({each.stroke.height for each in handlings.values()}) > 1:
         raise Declined(
             "the objects need contacts at different heights, and pusher.can_lift is false"
         )
     for part in scene.objects:
-        _check_symmetry(part, handlings[part.name].stroke.height if part.name in goals else None)
+        height = handlings[part.name].stroke.height if part.name in goals else part.top
+        _check_symmetry(part, height if height < part.top else None)
     for goal in goals.values():
         _check_goal(scene, goal)
     return handlings
@@ -56,27 +62,35 @@ def handling(scene: Scene, part: Object) -> Handling:
     """The height, the speed and the force limit that are safe for any push of `part`."""
     kept = scene.memo.setdefault(Handling, {})
     if part.name not in kept:
-        height = contact_height(scene, part)
-        if (speed := safe_speed(scene, part, height)) <= 0:
-            raise Declined(
-                f"no speed is safe for {part.name!r}: it could coast for ever, or tip at the first"
-                " touch. Give a table friction above 0, and a safety_factor above 1"
-            )
-        load = float(push_force(part.mass, scene.table_friction(part).high))
-        pattern = Stroke(
-            path=np.zeros((2, 2)),
-            height=height,
-            speed=speed,
-            # Room for the first touch, and for what a wrist sensor cannot resolve.
-            max_force=min(scene.pusher.max_force, 3 * load + 20),
-            lift=True,
-            travel_height=travel_height(scene),
-        )
-        alone = scene if len(scene.objects) == 1 else scene.replace(objects=[part], task={})
-        softness = 0.0 if scene.fit(part) else _SOFTNESS  # a fit has learnt the creep already
-        kept[part.name] = Handling(part, engines(alone, height)[0], pattern, softness)
+        kept[part.name] = handling_at(scene, part, contact_height(scene, part))
     found: Handling = kept[part.name]
     return found
+
+
+def handling_at(
+    scene: Scene, part: Object, height: float, directions: Array | None = None
+) -> Handling:
+    """The same for forces at a given height along `directions`, which are by default all."""
+    if (speed := safe_speed(scene, part, height, directions)) <= 0:
+        raise Declined(
+            f"no speed is safe for {part.name!r}: it could coast for ever, or tip at the first"
+            " touch. Give a table friction above 0, and a safety_factor above 1"
+        )
+    load = float(push_force(part.mass, scene.table_friction(part).high))
+    pattern = Stroke(
+        path=np.zeros((2, 2)),
+        height=height,
+        speed=speed,
+        # Room for the first touch, and for what a wrist sensor cannot resolve.
+        max_force=min(scene.pusher.max_force, 3 * load + 20),
+        lift=True,
+        travel_height=travel_height(scene),
+    )
+    alone = scene if len(scene.objects) == 1 else scene.replace(objects=[part], task={})
+    softness = 0.0 if scene.fit(part) else _SOFTNESS  # a fit has learnt the creep already
+    return Handling(
+        part, engines(alone, height if height < part.top else None)[0], pattern, softness
+    )
 
 
 def travel_height(scene: Scene) -> float:

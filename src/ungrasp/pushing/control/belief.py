@@ -104,12 +104,16 @@ class Belief:
 
     def compare(self, before: Look, path: Array, after: Look) -> Trial:
         ends = self._engine.run(before.pose[None], path[None], models=self._models)[0]
+        return self.judge(before, ends, path[-1], after)
+
+    def judge(self, before: Look, ends: Array, tip: Array, after: Look) -> Trial:
+        """`compare`, given the end under each of `learned.models`, and where the tool ended."""
         lever = self._turns * self._arm + float(np.hypot(*self._centre))
         noise = sum(look.error[0] + lever * look.error[1] for look in (before, after))
         expected, misses = self._apart(ends, before.pose), self._apart(ends, after.pose)
         seen = equivalent(self._part, after.pose, ends[0])
         turns = self._turns * self._arm * np.abs(ends[:, 2] - seen[2])
-        slips = np.hypot(*(to_table(ends, to_object(seen, path[-1])) - path[-1]).T)
+        slips = np.hypot(*(to_table(ends, to_object(seen, tip)) - tip).T)
         moved = float(self._apart(after.pose, before.pose))
         return Trial(expected, misses, noise, moved, turns, slips if self._turns else misses)
 

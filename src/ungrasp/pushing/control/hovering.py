@@ -41,7 +41,7 @@ def _trace(
     session = task.session
     yield from session.open(0.0)
     plan = plan_push(task.scene, poses=session.poses(), can_execute=session.can_execute, seed=seed)
-    raised = [replace(stroke, height=stroke.travel_height) for stroke in plan.strokes]
+    raised = [_raised(stroke) for stroke in plan.strokes]
     if not all(map(session.can_execute, raised)):
         raise Declined("the robot cannot execute the plan's strokes at the travel height")
     try:
@@ -53,3 +53,7 @@ def _trace(
     except Ended as end:
         return task.outcome(False, str(end))
     return task.outcome(True, "traced the plan above the scene")
+
+
+def _raised(stroke: Stroke) -> Stroke:
+    return replace(stroke, height=stroke.travel_height, press=0, suction=0, until_force=False)

@@ -9,10 +9,12 @@ from ungrasp.pushing.control.dialogue import Stepper, drive
 from ungrasp.pushing.control.task import MethodName, Options, PushTask
 from ungrasp.pushing.planning.goals import Wanted
 from ungrasp.pushing.planning.surroundings import parking_spot
+from ungrasp.pushing.tools.forecast import Forecast
 from ungrasp.world.arrays import Array, finite
 from ungrasp.world.errors import BadValue, Declined
 from ungrasp.world.outcome import Learned, Step
 from ungrasp.world.plan import Plan
+from ungrasp.world.robot import Stopped
 from ungrasp.world.scene import Scene
 from ungrasp.world.stroke import Stroke
 
@@ -43,6 +45,7 @@ def plan_push(
     """
     task = PushTask(scene, Options(goal, learned, method, seed=seed, can_execute=can_execute))
     task.handlings = {name: each._replace(softness=0.0) for name, each in task.handlings.items()}
+    task.creeps = False
     start = _start(scene, poses or {})
     robot = _Ideal(task, start)
     if not scene.pusher.can_lift:
@@ -84,8 +87,14 @@ class _Ideal:
     def wait(self, seconds: float) -> None:
         pass
 
-    def push(self, stroke: Stroke) -> None:
-        name = self._task.session.history[-1].object
-        before, engine = self.seen[name], self._task.handlings[name].engine
-        self.seen[name] = after = engine.run(before[None], stroke.path[None])[0][0]
+    def push(self, stroke: Stroke) -> Stopped | None:
+        task, stopped = self._task, None
+        name = task.session.history[-1].object
+        before, (part, engine, *_) = self.seen[name], task.handlings[name]
+        if task.scene.pusher.tool.kind == "tip" and name not in task.fixtures:
+            after = engine.run(before[None], stroke.path[None])[0][0]
+        else:
+            after, stopped = Forecast(task.scene, part, walls=True).outcome(before, stroke)
+        self.seen[name] = after
         self.steps.append(Step(stroke, before, after, after, name))
+        return stopped

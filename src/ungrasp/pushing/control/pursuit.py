@@ -1,12 +1,12 @@
 """Bringing one object to one goal: look, push, learn, and look again."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from ungrasp.mechanics.declining import mm
-from ungrasp.pushing.control.belief import Belief, Response
+from ungrasp.pushing.control.belief import Belief, Response, Trial
 from ungrasp.pushing.control.diagnosis import odd_turn
 from ungrasp.pushing.control.dialogue import Dialogue
 from ungrasp.pushing.control.session import Ended, Session
@@ -109,10 +109,7 @@ class Pursuit:
             now = Situation(
                 look.pose, down, self._belief.model(), self._belief.doubt(look), longest
             )
-            offers = (
-                (replace(self._pattern, path=path, lift=lift), end, firm)
-                for path, lift, end, firm in self._method.propose(now)
-            )
+            offers = self._offers(now)
             while (choice := next(offers, None)) and not session.can_execute(choice[0]):
                 refused += 1
             if not choice:
@@ -125,6 +122,14 @@ class Pursuit:
         if refused:
             raise Ended(f"the robot cannot execute any of {refused} strokes that would help")
         raise Ended(trouble or self._method.trouble)
+
+    def _offers(self, now: Situation) -> Iterator[tuple[Stroke, Array, Array]]:
+        for path, lift, end, firm in self._method.propose(now):
+            yield replace(self._pattern, path=path, lift=lift), end, firm
+
+    def _trial(self, before: Look, firm: Array) -> Trial:
+        """How the stroke that has just ended compares with each model."""
+        return self._belief.compare(before, firm, self._look)
 
     def _follow_changes(self) -> None:
         """Start afresh if another object has moved, or the camera has proved noisier."""
@@ -152,9 +157,9 @@ class Pursuit:
         """Push, and learn from it. Returns whether the part moved as pushed."""
         session, belief, before = self._session, self._belief, self._look
         yield from session.push(self._name, stroke, predicted)
-        if not (trial := belief.compare(before, firm, self._look)).near(within=0.1):
+        if not (trial := self._trial(before, firm)).near(within=0.1):
             yield from session.settle(self._name)
-            trial = belief.compare(before, firm, self._look)
+            trial = self._trial(before, firm)
         response, (after, (_, error)) = belief.learn(trial), self._look
         if response is Response.AS_PUSHED:
             step, centre = session.history[-1], belief.model().centre

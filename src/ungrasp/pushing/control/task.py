@@ -1,6 +1,7 @@
 """The whole of a push to a pose: every object that has a goal, in a workable order."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -16,6 +17,11 @@ from ungrasp.pushing.planning.pilot import Method, Pilot
 from ungrasp.pushing.planning.router import load_kernels
 from ungrasp.pushing.planning.surroundings import Surroundings
 from ungrasp.pushing.planning.textbook import Textbook
+from ungrasp.pushing.tools.fixtures import coarsened, find_fixtures
+from ungrasp.pushing.tools.forecast import load_solver
+from ungrasp.pushing.tools.holds import first_handling, why_not_pull
+from ungrasp.pushing.tools.kit import Kit, ToolPursuit
+from ungrasp.pushing.tools.seating import Seating
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import BadValue, Declined
 from ungrasp.world.outcome import Learned, Outcome, Step
@@ -44,7 +50,12 @@ class Options(NamedTuple):
 
 
 class PushTask:
-    """Checks the task when it is made. `run` is its dialogue."""
+    """Checks the task when it is made. `run` is its dialogue.
+
+    Attributes:
+        fixtures: Of the goals that are finer than the camera. `scene` then has a coarser tolerance.
+        creeps: Whether to allow for a tip that creeps along a face.
+    """
 
     def __init__(self, scene: Scene, options: Options) -> None:
         goal, learned, method, max_strokes, seed = options[:5]
@@ -59,18 +70,25 @@ class PushTask:
         ):
             raise BadValue("learned", learned, "must be an earlier outcome's `learned`")
         require_bounds(scene)
-        self.scene, self.goals, self._kind = scene, goals_of(scene, goal), method
-        self.handlings, self._random = admit(scene, self.goals), np.random.default_rng(seed)
+        self.goals, self._kind, self.creeps = goals_of(scene, goal), method, True
+        self.fixtures = find_fixtures(scene, self.goals) if method == "planner" else {}
+        self.scene = scene = coarsened(scene) if self.fixtures else scene
+        visible = goals_of(scene, goal) if self.fixtures else self.goals
+        self._tooled = scene.pusher.tool.kind != "tip" and method == "planner"
+        self.handlings = admit(scene, visible, first_handling if self._tooled else None)
+        self._random = np.random.default_rng(seed)
         if method == "textbook":
             Textbook.check(scene, self.goals)
         self._budget = _BUDGET * len(self.goals) if max_strokes is None else max_strokes
-        tolerances = {name: each.tolerance for name, each in self.goals.items()}
+        tolerances = {name: each.tolerance for name, each in visible.items()}
         self.session, self._earlier = Session(scene, tolerances, *options[5:]), learned
         self._beliefs = {
             name: Belief(scene, each.part, each.engine, self._random, learned.get(name))
             for name, each in self.handlings.items()
         }
         load_kernels(method == "planner")  # a first compile must not come after the first look
+        if self._tooled or self.fixtures:
+            load_solver()
 
     def run(self) -> Dialogue[Outcome]:
         session = self.session
@@ -79,7 +97,8 @@ class PushTask:
             yield from self._place_all()
         except Ended as end:
             if not session.history and self._budget:
-                raise Declined(str(end)) from None
+                advice = why_not_pull(self.scene, self.goals, session.poses())
+                raise Declined(f"{end}{advice}") from None
             return self.outcome(False, str(end))
         return self.outcome(True, "reached the goal" + "s" * (len(self.goals) > 1))
 
@@ -104,11 +123,19 @@ class PushTask:
         for _ in range(_ROUNDS):
             for goal in self._order(pending) or self.goals.values():
                 name = goal.part.name
-                parts = self.handlings[name], self._beliefs[name]
-                yield from Pursuit(session, goal, *parts, self._method, self._budget).run()
+                if name in self.fixtures and goal is self.goals[name]:
+                    parts = self.fixtures[name], self._beliefs[name], self._pursue, self._room
+                    yield from Seating(session, *parts, self._budget, self._random).run()
+                else:
+                    yield from self._pursue(goal)
             if not (pending := self._pending(-3.0)):
                 return
         raise Ended(f"{pending[0]!r} keeps leaving its goal while the others are moved")
+
+    def _pursue(self, goal: Goal) -> Dialogue[None]:
+        parts = self.handlings[goal.part.name], self._beliefs[goal.part.name]
+        kind = ToolPursuit if self._tooled else Pursuit
+        return kind(self.session, goal, *parts, self._method, self._budget).run()
 
     def _pending(self, margin: float) -> list[str]:
         """The objects that are not within tolerance by that many standard errors."""
@@ -121,7 +148,9 @@ class PushTask:
         troubles: dict[str, str] = {}
 
         def rehearse(goal: Goal, poses: Mapping[str, Array]) -> Array | None:
-            pilot, name = self._pilot(goal, poses), goal.part.name
+            name = goal.part.name
+            seated = name in self.fixtures and goal is self.goals[name]
+            pilot = self._pilot(self.fixtures[name].stage if seated else goal, poses)
             far = None if self.scene.pusher.can_lift else poses[name][:2] + 5.0  # from any side
             if pilot.find_route(poses[name], far, self._beliefs[name].model()):
                 return pilot.router.end()
@@ -141,16 +170,20 @@ class PushTask:
             )
         return self._pilot(goal, poses)
 
-    def _pilot(self, goal: Goal, poses: Mapping[str, Array]) -> Pilot:
+    def _pilot(self, goal: Goal, poses: Mapping[str, Array]) -> Pilot | Kit:
+        if self._tooled:
+            room = partial(self._room, goal, poses)
+            return Kit(self.scene, goal, poses, room, self._random, self.creeps)
         handling = self.handlings[goal.part.name]
         return Pilot(self.scene, handling, goal, *self._room(goal, poses), self._random)
 
     def _room(
-        self, goal: Goal, poses: Mapping[str, Array]
+        self, goal: Goal, poses: Mapping[str, Array], height: float | None = None
     ) -> tuple[Surroundings, tuple[float, float]]:
         """What is in the way of one object, and the tip's two clearances from it."""
         name, trackers = goal.part.name, self.session.sensor.trackers
         others = {other: pose for other, pose in poses.items() if other != name}
         gap = max((trackers[other].noise.standoff for other in others), default=0.0)
-        around = Surroundings(self.scene, self.handlings[name].stroke.height, others, gap)
+        height = self.handlings[name].stroke.height if height is None else height
+        around = Surroundings(self.scene, height, others, gap)
         return around, (trackers[name].noise.standoff, trackers[name].noise.hover)

@@ -1,0 +1,209 @@
+"""Sweeping several objects into one region: look, sweep, and look again."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from ungrasp.mechanics.forces import push_force
+from ungrasp.pushing.control.admission import admit, handling, require_bounds
+from ungrasp.pushing.control.dialogue import Dialogue, Stepper, clock_of, drive, require_robot
+from ungrasp.pushing.control.pursuit import holds
+from ungrasp.pushing.control.session import Ended, Session
+from ungrasp.pushing.planning.edges import edge_room
+from ungrasp.pushing.planning.goals import RegionGoal
+from ungrasp.pushing.tools.forecast import course_of, load_solver
+from ungrasp.pushing.tools.raking import Raking
+from ungrasp.pushing.tools.sweeps import clearance
+from ungrasp.world.arrays import Array
+from ungrasp.world.errors import BadValue, Declined
+from ungrasp.world.outcome import Outcome, Step
+from ungrasp.world.poses import separation
+from ungrasp.world.region import Region
+from ungrasp.world.robot import Robot
+from ungrasp.world.scene import Scene
+from ungrasp.world.stroke import Stroke
+
+_FULLEST = 0.7
+"""The share of a region that swept objects can be expected to fill."""
+_FIRST_LENGTH = 0.03
+"""Metres. A sweep is no longer than this until something has been seen to move as swept."""
+_PATIENCE = 8
+
+
+def gather(
+    scene: Scene,
+    robot: Robot,
+    region: Region,
+    *,
+    objects: Iterable[str] | None = None,
+    max_strokes: int | None = None,
+    seed: int = 0,
+    on_step: Callable[[Step], None] | None = None,
+    confirm: Callable[[Stroke], bool] | None = None,
+) -> Outcome:
+    """Sweep objects into a region, many at a time, until the whole of each is inside it.
+
+    It is for a blade, and works more slowly with a narrower tool. The other options are as for
+    `push_to_pose`.
+
+    Args:
+        scene: Needs `table.bounds`. The objects' own goals are not used.
+        robot: Measures poses and carries out strokes. Its own exceptions pass through.
+        region: In the table's frame.
+        objects: Their names. By default, all that are not `keep_still`. No other is touched.
+        max_strokes: The budget. By default, 10 for each object, and 20 more.
+
+    Returns:
+        How it ended. Each step names the object that its sweep was expected to move furthest.
+
+    Raises:
+        InvalidInput: Before any motion, for an argument or a reading that is malformed.
+        Declined: Before any motion, if a sweep is unsafe, or the objects would not fit.
+    """
+    require_robot(robot)
+    clock, allows = clock_of(robot), getattr(robot, "can_execute", None)
+    task = GatherTask(scene, region, objects, max_strokes, seed)
+    session = Session(scene, task.tolerances, on_step, allows, confirm, clock)
+    return drive(Stepper(task.run(session), clock), robot)
+
+
+class GatherTask:
+    """Checks the task when it is made. `run` is its dialogue."""
+
+    def __init__(
+        self,
+        scene: Scene,
+        region: Region,
+        objects: Iterable[str] | None = None,
+        max_strokes: int | None = None,
+        seed: int = 0,
+    ) -> None:
+        require_bounds(scene)
+        for key, number in (("max_strokes", max_strokes or 0), ("seed", seed)):
+            if not isinstance(number, int | np.integer) or number < 0:
+                raise BadValue(key, number, "must be a whole number, at least 0")
+        self._scene, self.goals = scene, _goals(scene, region, objects)
+        self.tolerances = {name: goal.tolerance for name, goal in self.goals.items()}
+        self._budget = 10 * len(self.goals) + 20 if max_strokes is None else max_strokes
+        if scene.pusher.tool.kind == "hook" or not scene.pusher.can_lift:
+            raise Declined("gathering needs a tool that can lift, and that is not a hook")
+        strokes = [each.stroke for each in admit(scene, self.goals, handling).values()]
+        if len({each.height for each in strokes}) > 1:
+            raise Declined("the objects need contacts at different heights, so no sweep suits all")
+        parts = [goal.part for goal in self.goals.values()]
+        load = sum(float(push_force(p.mass, scene.table_friction(p).high)) for p in parts)
+        pattern = replace(
+            min(strokes, key=lambda each: each.speed),
+            max_force=min(scene.pusher.max_force, 3 * load + 20),
+        )
+        self._raking = Raking(scene, self.goals, pattern, np.random.default_rng(seed))
+        load_solver()
+
+    def run(self, session: Session) -> Dialogue[Outcome]:
+        yield from session.open(0.0)
+        reached, reason = True, f"gathered {len(self.goals)} object{'s' * (len(self.goals) > 1)}"
+        try:
+            yield from self._sweep_all(session)
+        except Ended as end:
+            if not session.history and self._budget:
+                raise Declined(str(end)) from None
+            reached, reason = False, str(end)
+        session.report()
+        poses = {name: look.pose for name, look in session.sensor.looks.items()}
+        name = max(self.goals, key=lambda each: self.goals[each].distance(poses[each]))
+        error, history = self.goals[name].error(poses[name]), tuple(session.history)
+        return Outcome(reached, reason, poses[name], error, session.robot_time, history, poses)
+
+    def _sweep_all(self, session: Session) -> Dialogue[None]:
+        record, idle, longest = np.inf, 0, _FIRST_LENGTH
+        while outside := (yield from self._outside(session)):
+            poses, left = (
+                np.array(list(session.poses().values())),
+                ", ".join(map(repr, outside[:5])),
+            )
+            left += f" and {len(outside) - 5} more" * (len(outside) > 5)
+            work = float(self._raking.work(poses))
+            record, idle = min(record, work), 0 if work < 0.98 * record else idle + 1
+            if idle >= _PATIENCE:
+                raise Ended(f"stalled: {idle} sweeps brought {left} no nearer")
+            if len(session.history) >= self._budget:
+                raise Ended(f"the budget of {self._budget} strokes is spent")
+            gap = max(each.noise.standoff for each in session.sensor.trackers.values())
+            offers = self._raking.sweeps(poses, gap, longest)
+            if not (
+                choice := next((each for each in offers if session.can_execute(each[0])), None)
+            ):
+                raise Ended(
+                    f"no sweep was found that brings {left} nearer. The tool needs room to get"
+                    " behind an object, within reach, and the region needs room to take it"
+                )
+            if (yield from session.go_ahead(choice[0])):
+                yield from self._sweep(session, poses, *choice, gap)
+                longest = np.inf
+
+    def _outside(self, session: Session) -> Dialogue[list[str]]:
+        """The objects that are not inside. If there seem to be none, it looks again."""
+        for second in (False, True):
+            looks = session.sensor.looks
+            outside = [name for name, goal in self.goals.items() if not holds(goal, looks[name])]
+            for name in outside:
+                if edge_room(self._scene, self.goals[name].part, looks[name].pose) < -0.002:
+                    raise Ended(f"{name!r} is seen with its support beyond table.bounds")
+            if outside or second:
+                break
+            yield from session.look()
+        return outside
+
+    def _sweep(
+        self, session: Session, before: Array, stroke: Stroke, ends: Array, gap: float
+    ) -> Dialogue[None]:
+        parts, expected = self._scene.objects, separation(ends, before)[0]
+        most = int(expected.argmax())
+        yield from session.push(parts[most].name, stroke, ends[most])
+        session.record()
+        after = np.array(list(session.poses().values()))
+        missed = separation(after, ends)[0][expected > 0.5 * expected[most]]
+        if expected[most] > 3 * gap and separation(after, before)[0].max() < 0.5 * gap:
+            trouble = "nothing moved"
+        elif len(session.history) == 1 and missed.min() > 0.9 * expected[most] + gap:
+            trouble = "it went somewhere else"
+        else:
+            tool = course_of(stroke)[-1:]
+            for part, pose in zip(parts, after, strict=True):
+                if clearance(self._scene.pusher, tool, part.footprint.placed(pose)) < 0:
+                    back = replace(stroke, path=stroke.path[[2, 0, 0]], lift=False)
+                    if not session.can_execute(back):
+                        raise Ended(f"the tool is against {part.name!r}, and cannot back off")
+                    yield from session.push(part.name, back, pose)
+                    session.record()
+                    break
+            return
+        raise Ended(
+            f"{parts[most].name!r} was swept, but {trouble}. Check that the camera is live, and"
+            " that it and the robot share the table's frame and units"
+        )
+
+
+def _goals(scene: Scene, region: Region, objects: Iterable[str] | None) -> dict[str, RegionGoal]:
+    if not isinstance(region, Region):
+        raise BadValue("region", region, "must be an ungrasp.Region, such as Region(disc=0.1)")
+    if objects is None:
+        objects = [part.name for part in scene.objects if not part.keep_still]
+    if not isinstance(objects, Iterable) or not (
+        names := [objects] if isinstance(objects, str) else list(objects)
+    ):
+        raise BadValue("objects", objects, "must name at least one object that may be moved")
+    parts = {name: scene.object(str(name)) for name in names}
+    if still := [name for name, part in parts.items() if part.keep_still]:
+        raise BadValue("objects", names, f"conflicts with `keep_still` of {still[0]!r}")
+    area = region.shape.geometry
+    free = area.intersection(shapely.box(*scene.table.bounds or ()))
+    free = free.difference(shapely.union_all([each.shape.geometry for each in scene.obstacles]))
+    if (need := sum(part.footprint.area for part in parts.values())) > _FULLEST * free.area:
+        raise Declined(
+            f"the objects cover {need * 1e4:.3g} cm², and the region has {free.area * 1e4:.3g} cm²"
+            f" of free table. A sweep can fill no more than {_FULLEST:.0%} of it"
+        )
+    return {name: RegionGoal(part, area, scene.task.tolerance[0]) for name, part in parts.items()}
