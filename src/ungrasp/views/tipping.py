@@ -26,9 +26,9 @@ from ungrasp.views.canvas import (
     figure,
     style,
 )
+from ungrasp.views.sketches.side import profile
 from ungrasp.world.arrays import Array
 from ungrasp.world.poses import heading
-from ungrasp.world.shape import convex_hull
 
 _BANDS = {
     "tips": to_rgba(ORANGE, 0.35),
@@ -38,8 +38,6 @@ _BANDS = {
     "may tip back": to_rgba(ORANGE, 0.18),
     "jams": to_rgba(GREY, 0.4),
 }
-_MOST_TRIANGLES = 50_000
-"""A mesh of more is drawn as its convex hull."""
 
 
 def draw_check(check: Check) -> Figure:
@@ -90,9 +88,9 @@ def _from_above(axes: Axes, check: Check) -> None:
 
 
 def _from_the_side(axes: Axes, check: Check) -> None:
-    part, way = check.part, heading(check.direction)
+    part = check.part
     style(axes, "From the side", "along the push, from the centre of mass (mm)", "height (mm)")
-    faces = _profile(check, way) * MM
+    faces = profile(check) * MM
     back, front, ceiling = faces[..., 0].min(), faces[..., 0].max(), _ceiling(check, check) * MM
     half = max(0.85 * (front - back), 0.8 * ceiling)
     span = (back + front) / 2 + np.array([-half, half])
@@ -171,20 +169,6 @@ def _bands(axes: Axes, check: Check, x: Array, rows: Check | Verdicts, ceiling: 
     fill("undecided", slides, tips)
     fill("tips", tips, np.maximum(tips, sky))
     fill("may tip back", 0.0, rear)
-
-
-def _profile(check: Check, way: Array) -> Array:
-    """Polygons (N, V, 2) that together make the part's side view, in metres."""
-    part = check.part
-    centre = part.centre_of_mass[:2]
-    if solid := part.solid:
-        points = np.column_stack([(solid.vertices[:, :2] - centre) @ way, solid.vertices[:, 2]])
-        if len(solid.faces) > _MOST_TRIANGLES:
-            return convex_hull(points)[None]
-        return points[solid.faces]
-    along = (part.shape.hull - centre) @ way
-    back, front = along.min(), along.max()
-    return np.array([[(back, 0), (front, 0), (front, part.top), (back, part.top)]])
 
 
 def _arrow(axes: Axes, tip: Array, length: Array) -> None:
