@@ -11,7 +11,7 @@ from ungrasp.apps.playground.running import LiveRun
 from ungrasp.apps.playground.shelf import Shelf
 from ungrasp.files.scene_writer import to_toml
 from ungrasp.views.sketches.plain import Sketch, rings_of
-from ungrasp.views.sketches.table import sketch_steps
+from ungrasp.views.sketches.replay import sketch_replay
 from ungrasp.world.errors import InvalidInput
 from ungrasp.world.scene import Scene
 from ungrasp.world.section import Section
@@ -47,8 +47,8 @@ class PlanView:
         bare = [each.replace(goal=None) for each in layout.objects]
         scene = self._setting(layout.replace(objects=bare))
         plan = ungrasp.plan_push(scene, goal=goals)
-        replay = sketch_steps(scene, plan.start, plan.steps)
-        return {"plan": replay | {"robot_time": plan.robot_time}}
+        strokes = sketch_replay(scene, plan)["strokes"]
+        return {"plan": {"strokes": strokes, "robot_time": plan.robot_time}}
 
     def toml(self, keys: dict[str, Any]) -> Sketch:
         return {"text": to_toml(Layout(**keys).scene(self._shelf))}

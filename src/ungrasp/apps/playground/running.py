@@ -9,11 +9,14 @@ from typing import Any
 import ungrasp
 from ungrasp.robots.simulated import SimulatedRobot
 from ungrasp.views.sketches.plain import Sketch
-from ungrasp.views.sketches.table import sketch_stroke
+from ungrasp.views.sketches.table import sketch_grasp, sketch_stroke
 from ungrasp.world.errors import InvalidInput
 from ungrasp.world.robot import Stopped
 from ungrasp.world.scene import Scene
 from ungrasp.world.stroke import Stroke
+
+_SOON = 1
+"""Strokes. A task that ends within this many of a nudge has ended because of it."""
 
 
 class _Abandoned(Exception):
@@ -26,6 +29,7 @@ class LiveRun(SimulatedRobot):
     def __init__(self, scene: Scene, task: str, seed: int, closed: threading.Event) -> None:
         super().__init__(scene, seed=seed)
         self._scene, self._closed, self._over = scene, closed, False
+        self._since_nudge = _SOON + 1
         self._go, self._events = threading.Semaphore(0), queue.SimpleQueue[Sketch | Exception]()
         threading.Thread(target=self._work, args=(task, seed), daemon=True).start()
 
@@ -45,8 +49,9 @@ class LiveRun(SimulatedRobot):
 
     def push(self, stroke: Stroke) -> Stopped | None:
         before = self.poses.copy()
+        self._since_nudge += 1
         stopped = super().push(stroke)
-        frames, _ = sketch_stroke(self.truth, before, stroke, dict(enumerate(self.poses)))
+        frames = sketch_stroke(self.truth, before, stroke, dict(enumerate(self.poses)))
         self._events.put({"start": before, "stroke": frames})
         self._pause()
         return stopped
@@ -69,6 +74,7 @@ class LiveRun(SimulatedRobot):
         except InvalidInput:
             return "It would be off the table, or on an obstacle."
         self.place(poses)
+        self._since_nudge = 0
         return None
 
     def _pause(self) -> None:
@@ -80,14 +86,23 @@ class LiveRun(SimulatedRobot):
         with suppress(_Abandoned):
             self._pause()
             try:
-                act = ungrasp.make_graspable if task == "free" else ungrasp.push_to_pose
-                outcome = act(self._scene, self, seed=seed)
-                facts = ("reached", "reason", "error", "robot_time")
-                told = {key: getattr(outcome, key) for key in facts}
-                grasp = getattr(outcome, "grasp", None)
-                told["grasp"] = grasp and grasp.as_dict() | {"finger": self._scene.gripper.finger}
-                event: Sketch | Exception = {"outcome": told}
+                event: Sketch | Exception = {"outcome": self._carry_out(task, seed)}
             except Exception as error:  # `advance` raises it, in the thread that asked
                 event = error
             self._over = True
             self._events.put(event)
+
+    def _carry_out(self, task: str, seed: int) -> Sketch:
+        """A controller takes a big jump in its first stroke for a fault of the camera, and stops.
+
+        Here the jump is known to be a nudge, so the task is started again.
+        """
+        act, took = ungrasp.make_graspable if task == "free" else ungrasp.push_to_pose, 0.0
+        while True:
+            self._since_nudge = _SOON + 1
+            outcome = act(self._scene, self, seed=seed)
+            took += outcome.robot_time
+            if outcome or self._since_nudge > _SOON:
+                break
+        told = {"reached": outcome.reached, "reason": outcome.reason, "error": outcome.error}
+        return told | {"robot_time": took, "grasp": sketch_grasp(self._scene, outcome.grasp)}

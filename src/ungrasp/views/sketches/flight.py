@@ -28,7 +28,7 @@ def sketch_throw(
     hand, first = throw.hand, next(iter(releases.values()))
     during = first.trajectory(_DURING).times
     flights = [float(each.land(target.z).time) for each in releases.values()]
-    after = np.linspace(0, max(np.nan_to_num(flights)), _AFTER + 1)[1:]
+    after = np.linspace(0, max(0.0, *np.nan_to_num(flights)), _AFTER + 1)[1:]
     before = np.linspace(hand.times[0], during[0], _BEFORE, endpoint=False)
     before = before[: _BEFORE * int(during[0] - before[0] > 1e-3)]
     times = np.concatenate([before, during, during[-1] + after])
@@ -62,7 +62,7 @@ def _course(
     body: Body, released: Release, held: Array, after: Array, open_at: float, height: float
 ) -> Sketch:
     run, landing = released.trajectory(_DURING), released.land(height)
-    flight = fly(body, released.state, np.minimum(after, np.nan_to_num(landing.time)))
+    flight = fly(body, released.state, np.clip(np.nan_to_num(landing.time), 0, after))
     return {
         "poses": np.concatenate([held, run.states[:, :3], flight[:, :3]]),
         "phases": [(name, time - open_at) for name, time in released.phases().named()],

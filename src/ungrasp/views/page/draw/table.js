@@ -29,6 +29,7 @@ export function drawGoals(stage, objects) {
 export function drawObjects(stage, objects, poses, chosen) {
   objects.forEach((part, index) => {
     const pose = poses[index];
+    if (!pose) return;
     stage.shape(part.rings, pose, { fill: "part", stroke: "soft" });
     if (chosen(index)) {
       stage.shape(part.rings, pose, { fill: "blue", tint: 0.3, stroke: "blue", width: 1.5 });

@@ -11,7 +11,7 @@ export class Timeline {
     for (const stroke of strokes) this.add(stroke);
   }
 
-  add(stroke, before = this.last) {
+  add(stroke, before = stroke.before ?? this.last) {
     this.strokes.push({ ...stroke, before, begins: this.end });
     this.end += stroke.lift + stroke.times.at(-1) + stroke.stop;
     this.last = posesAt(this.strokes.at(-1), Infinity);
