@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import handle, middle
 
-PATIENCE = 40_000
+PATIENCE = 240_000
 """Milliseconds. A first answer may have to compile a kernel."""
 
 

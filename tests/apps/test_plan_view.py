@@ -129,3 +129,16 @@ def test_a_users_scene_and_a_lost_connection(visit, write):
         expect(driver.page.get_by_label("Shape")).not_to_contain_text(NAME)
         driver.page.close()
     driver.faults[:] = [each for each in driver.faults if "WebSocket connection" not in each]
+
+
+def test_one_object_is_freed_from_a_pile(plan):
+    plan.button("Make a pile").click()
+    expect(plan.button("The part 7")).to_be_visible()
+    scene = download(plan)
+    assert (len(scene.objects), scene.task.target) == (7, "part 1")
+    plan.button("Free it").click()
+    plan.shows("Result", re.compile("reached|graspable"))
+    expect(plan.page.get_by_text("'part 1' can be grasped")).to_be_visible()
+    assert plan.numbers("Strokes so far")[0] > 0
+    plan.button("The part 3").click()
+    assert download(plan).task.target == "part 3"

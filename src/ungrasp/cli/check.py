@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from ungrasp.cli.common import AsJson, ObjectName, PictureFile, SceneFile, print_json, quantity
+from ungrasp.cli.reporting import ReportFile, check_report
 
 _DIRECTION = 'Of the force, in the object\'s frame, such as 1.57 or "90 deg". Default: all.'
 _HEIGHT = 'Of the contact, such as 0.02 or "20 mm". Default: the pusher\'s lowest.'
@@ -19,11 +20,13 @@ def check(
     name: ObjectName = None,
     as_json: AsJson = False,
     plot: PictureFile = None,
+    report: ReportFile = None,
 ) -> None:
     """Say whether a push slides an object or tips it, and how high is safe."""
     from ungrasp.files.scene import load_scene
     from ungrasp.mechanics import advice, checking
 
+    check_report(report, [scene])
     answer = checking.check(
         load_scene(scene),
         direction=None if direction is None else quantity("--direction", direction, "rad"),
@@ -36,9 +39,13 @@ def check(
         from ungrasp.views.tipping import draw_check
 
         save(draw_check(answer), plot)
+    if report:
+        from ungrasp.views.reports.checks import report_check
+
+        report_check(answer).save(report)
     if as_json:
         print_json(answer.as_dict() | {"advice": advice.advise(answer)})
     else:
         print(advice.describe(answer))
-        if plot:
-            print(f"\nSaved {plot}")
+        if saved := [str(path) for path in (plot, report) if path]:
+            print(f"\nSaved {', '.join(saved)}")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ungrasp.cli.common import AsJson, PictureFile
 from ungrasp.cli.push import AnimationFile, Seed, push
+from ungrasp.cli.reporting import ReportFile
 
 
 def demo(
@@ -11,7 +12,8 @@ def demo(
     as_json: AsJson = False,
     plot: PictureFile = None,
     animation: AnimationFile = None,
+    report: ReportFile = None,
 ) -> None:
     """Push a T through a doorway to its goal, in simulation, and save a picture."""
     scene = Path(__file__).with_name("demo.toml")
-    push(scene, seed=seed, as_json=as_json, plot=plot, animation=animation)
+    push(scene, seed=seed, as_json=as_json, plot=plot, animation=animation, report=report)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ungrasp.cli.common import AsJson, ObjectName, PictureFile, SceneFile, print_json
+from ungrasp.cli.reporting import ReportFile, check_report
 from ungrasp.world.errors import BadValue
 
 LogFiles = Annotated[
@@ -23,6 +24,7 @@ def predict(
     as_json: AsJson = False,
     plot: PictureFile = None,
     output: TableFile = None,
+    page: ReportFile = None,
 ) -> None:
     """Predict logged pushes, and compare with what was measured."""
     from ungrasp.cli import predict_report as report
@@ -36,6 +38,7 @@ def predict(
         raise BadValue("--output", str(output), "must be a name that ends in .csv")
     for target in filter(None, (plot, output)):
         check_not_input(target, [scene_file, *log_files])
+    check_report(page, [scene_file, *log_files])
     if plot:
         from ungrasp.views import canvas, predictions
 
@@ -47,8 +50,12 @@ def predict(
         write_table(output, report.columns(replays))
     if plot:
         canvas.save(predictions.plot_predictions(scene, replays), plot)
+    if page:
+        from ungrasp.views.reports.predictions import report_predictions
+
+        report_predictions(scene, replays).save(page)
     if as_json:
         print_json(report.as_json(replays))
     else:
         report.print_rows(replays)
-        report.print_summary(replays, saved=list(filter(None, (output, plot))))
+        report.print_summary(replays, saved=list(filter(None, (output, plot, page))))

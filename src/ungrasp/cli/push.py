@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from ungrasp.cli.common import AsJson, PictureFile, SceneFile, print_json
+from ungrasp.cli.reporting import ReportFile, check_report, report_task, reporting_refusal
 from ungrasp.world.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -59,6 +60,7 @@ def push(
     as_json: AsJson = False,
     plot: PictureFile = None,
     animation: AnimationFile = None,
+    report: ReportFile = None,
 ) -> None:
     """Push each object that has a goal to it, in closed loop, and save a picture.
 
@@ -85,8 +87,9 @@ def push(
         check_animation_name(animation)
     for output in filter(None, (plot, animation, log, save)):
         check_not_input(output, [scene_file, *([log] if log and output is not log else [])])
-    scene = ungrasp.load_scene(scene_file)
-    with blaming(scene_file):
+    check_report(report, [scene_file, log, save])
+    scene, task = ungrasp.load_scene(scene_file), "hover" if hover else "push"
+    with reporting_refusal(report, scene, task), blaming(scene_file):
         PushTask(scene, Options(method=method))  # refuse what can be, before connecting
         plan = ungrasp.plan_push(scene, method=method, seed=seed) if plan_only else None
     tell = _teller(scene, as_json, hover, log)
@@ -101,12 +104,15 @@ def push(
     else:
         hooks: dict[str, Any] = {"seed": seed, "on_step": tell, "confirm": ask if step else None}
         made = make_robot(robot, scene, seed)
-        if hover:
-            run = ungrasp.hover(scene, made, **hooks)
-        else:
-            run = ungrasp.push_to_pose(scene, made, method=method, max_strokes=max_strokes, **hooks)
+        with reporting_refusal(report, scene, task):
+            if hover:
+                run = ungrasp.hover(scene, made, **hooks)
+            else:
+                hooks |= {"method": method, "max_strokes": max_strokes}
+                run = ungrasp.push_to_pose(scene, made, **hooks)
 
     saved = _save_pictures(scene, run, plot, animation) | {"log": log, "plan": save}
+    saved |= report_task(report, scene, run, task, robot)
     if as_json:
         files = {key: path and str(path) for key, path in saved.items()}
         print_json(run.as_dict() | {"robot": None if plan_only else robot} | files)

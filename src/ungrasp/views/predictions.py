@@ -10,8 +10,8 @@ from matplotlib.ticker import MaxNLocator
 
 from ungrasp.pushing.replay import Replay
 from ungrasp.views.canvas import BLUE, GREY, INK, MM, ORANGE, PALE, draw_shape, figure, style
+from ungrasp.views.sketches.motions import MOTIONS, logged_motions
 from ungrasp.world.arrays import Array
-from ungrasp.world.poses import rotate, wrap
 from ungrasp.world.scene import Scene
 
 _DEGREES = 180 / np.pi
@@ -38,10 +38,9 @@ def plot_predictions(scene: Scene, replays: Sequence[Replay]) -> Figure:
     else:
         picture = figure(12.6, 8.8)
         top, bottom = picture.subplots(2, 3)
-        motions = np.concatenate([_motions(each) for each in replays])[measured]
-        panels = [("Motion along the stroke", "mm"), ("Motion across it", "mm"), ("Turn", "°")]
-        for index, (name, unit) in enumerate(panels):
-            _draw_agreement(top[index], motions[..., index], name, unit)
+        pairs = np.concatenate([logged_motions(each.log, each.poses) for each in replays])[measured]
+        for index, (name, unit) in enumerate(MOTIONS):
+            _draw_agreement(top[index], pairs[..., index], name, unit)
         _draw_errors(bottom[0], errors[measured, 0], "Position error", "mm")
         _draw_errors(bottom[1], errors[measured, 1], "Angle error", "°")
         at = measured[np.argsort(errors[measured, 0])[len(measured) // 2]]
@@ -50,17 +49,6 @@ def plot_predictions(scene: Scene, replays: Sequence[Replay]) -> Figure:
     picture.set_layout_engine("constrained", h_pad=0.12, w_pad=0.12)
     picture.suptitle(title, x=0.01, ha="left", color=INK, fontsize=14, fontweight="bold")
     return picture
-
-
-def _motions(replay: Replay) -> Array:
-    """(N, 2, 3): measured, then predicted; along the stroke, to its left, and the turn."""
-    log = replay.log
-    chords = log.tips[:, 1] - log.tips[:, 0]
-    changes = np.stack([log.ends, replay.poses], axis=1) - log.poses[:, None]
-    # A log's angles may wrap, so a measured turn is the one nearest to the predicted.
-    changes[:, 0, 2] = changes[:, 1, 2] + wrap(changes[:, 0, 2] - changes[:, 1, 2])
-    changes[..., :2] = rotate(changes[..., :2], -np.arctan2(chords[:, 1:], chords[:, :1]))
-    return changes * (MM, MM, _DEGREES)
 
 
 def _draw_agreement(axes: Axes, pairs: Array, title: str, unit: str) -> None:

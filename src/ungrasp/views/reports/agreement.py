@@ -9,7 +9,7 @@ from ungrasp.views.sketches.motions import MOTIONS
 from ungrasp.views.sketches.plain import Sketch
 from ungrasp.world.arrays import Array
 
-_LOOKS = (
+_LOOKS: tuple[Sketch, ...] = (
     {"colour": "blue"},
     {"colour": "orange", "dashed": True},
     {"colour": "soft", "dashed": True},

@@ -29,7 +29,8 @@ _PAGE = """<!doctype html>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy"
-  content="default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; img-src data:">
+  content="default-src 'none'; script-src 'unsafe-inline' data:;
+    style-src 'unsafe-inline'; img-src data:">
 <title>{title}</title>
 <link rel="icon" href="data:image/svg+xml;base64,{icon}">
 <style>{style}</style>
@@ -124,7 +125,8 @@ def table(title: str, head: Sequence[str], rows: Iterable[Sequence[str]]) -> Ske
     return {"title": title, "note": note, "head": head, "rows": listed[:_MOST_ROWS]}
 
 
-def apart(distance: float, angle: float, digits: int = 1) -> str:
+def apart(error: Iterable[Any], digits: int = 1) -> str:
+    distance, angle = error
     return f"{distance * MM:.{digits}f} mm, {angle * DEGREES:.{digits}f}°"
 
 

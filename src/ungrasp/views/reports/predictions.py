@@ -8,7 +8,7 @@ from ungrasp.pushing.replay import Replay
 from ungrasp.pushing.simulation import Status, simulate
 from ungrasp.views.reports.agreement import agreement, error_curves
 from ungrasp.views.reports.document import Report, apart, table
-from ungrasp.views.sketches.motions import motions
+from ungrasp.views.sketches.motions import logged_motions
 from ungrasp.views.sketches.plain import Sketch, rings_of, sketch_part
 from ungrasp.world.log import Log
 from ungrasp.world.scene import Scene
@@ -41,14 +41,14 @@ def report_predictions(scene: Scene, replays: Sequence[Replay]) -> Report:
     if measured.any():
         known = errors[measured]
         mean, median, p90 = known.mean(axis=0), *np.percentile(known, [50, 90], axis=0)
-        report.why = f"Over {len(known):,} measured pushes, the mean error is {apart(*mean, 2)}."
-        facts |= {"Mean error": apart(*mean, 2), "Median": apart(*median, 2)}
-        facts["90th percentile"] = apart(*p90, 2)
-        report.charts += agreement(motions(log.poses, log.tips, log.ends, poses)[measured])
+        report.why = f"Over {len(known):,} measured pushes, the mean error is {apart(mean, 2)}."
+        facts |= {"Mean error": apart(mean, 2), "Median": apart(median, 2)}
+        facts["90th percentile"] = apart(p90, 2)
+        report.charts += agreement(logged_motions(log, poses)[measured])
         report.charts += error_curves({"predicted": known})
         owners = np.repeat(np.arange(len(replays)), [len(each.log) for each in replays])
         rows = (
-            [replays[owners[at]].log.name, str(log.lines[at]), log.objects[at], apart(*errors[at])]
+            [replays[owners[at]].log.name, str(log.lines[at]), log.objects[at], apart(errors[at])]
             for at in np.argsort(-errors[:, 0])[: min(10, len(known))]
         )
         report.tables.append(table("The largest errors", ("Log", "Row", "Object", "Error"), rows))
@@ -62,9 +62,7 @@ def sketch_pushes(scene: Scene, log: Log) -> Sketch:
     alone = [scene.replace(objects=[scene.object(name)], task={}) for name in names]
     for row in rows:
         one, index = log.select([row]), names.index(log.objects[row])
-        height = (
-            None if np.isnan(one.heights[0]) else min(one.heights[0], alone[index].object().top)
-        )
+        height = one.heights[0] if alone[index].object().mesh and one.heights[0] > 0 else None
         run = simulate(alone[index], one.poses[0], one.paths[0], samples=_FRAMES, height=height)
         kept = np.linspace(0, len(run.pusher) - 1, _FRAMES).round().astype(int)
         pushes.append(

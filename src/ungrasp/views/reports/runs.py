@@ -49,8 +49,8 @@ def report_run(
         report, seen = Report(title, "Planned", why, "plain", [replay], facts), {}
     else:
         verdict, notes = _VERDICTS[task][bool(run)], ["This run was simulated."] * simulated
-        tone = "good" if run else "bad"
-        report = Report(title, verdict, sentence(run.reason), tone, [replay], facts, notes)
+        why = sentence(run.reason)
+        report = Report(title, verdict, why, "good" if run else "bad", [replay], facts, notes)
         seen = _comparable(scene, run) if slides else {}
         replay["grasp"] = sketch_grasp(scene, run.grasp)
         facts |= _facts(run, task)
@@ -94,7 +94,7 @@ def _facts(run: Outcome, task: str) -> dict[str, str]:
     if isinstance(run, ToppleOutcome):
         facts = {"Attempts": str(len(run.attempts)), "Balance angle": f"{run.angle * DEGREES:.1f}°"}
         facts["Energy to topple"] = f"{run.energy * 1000:.1f} mJ"
-        return facts | ({"Landed, from predicted": apart(*run.error)} if run.lying else {})
+        return facts | ({"Landed, from predicted": apart(run.error)} if run.lying else {})
     if grasp := run.grasp:
         x, y = np.multiply(grasp.centre, MM)
         return {
@@ -103,15 +103,13 @@ def _facts(run: Outcome, task: str) -> dict[str, str]:
             "Its angle": f"{grasp.angle * DEGREES:z.0f}°",
             "Its width": f"{grasp.width * MM:.1f} mm",
         }
-    return {"From the goal": apart(*run.error)} if task == "push" else {}
+    return {"From the goal": apart(run.error)} if task == "push" else {}
 
 
 def _rows(steps: Sequence[Step], seen: dict[int, Array]) -> Iterator[list[str]]:
     for number, step in enumerate(steps):
         stroke = step.stroke
-        miss = (
-            apart(*map(float, separation(seen[number], step.predicted))) if number in seen else ""
-        )
+        miss = apart(separation(seen[number], step.predicted)) if number in seen else ""
         lengths = f"{stroke.length * MM:.0f} mm", f"{stroke.height * MM:.0f} mm"
         start = "lifts" if stroke.lift else "stays down"
         yield [str(number + 1), step.object, start, *lengths, miss, step.note]

@@ -20,11 +20,9 @@ def report_throw(
     notes: Sequence[str] = (),
 ) -> Report:
     """The arguments are as for `draw_throw`."""
-    sketch = {"kind": "throw"} | sketch_throw(
-        body, throw, releases, target, limits, has_bin=has_bin
-    )
+    sketch = sketch_throw(body, throw, releases, target, limits, has_bin=has_bin)
     why = f"Command the gripper to open at {throw.open_at:.4f} s."
-    report = Report("Throw", "Predicted", why, "plain", [sketch], notes=notes)
+    report = Report("Throw", "Predicted", why, "plain", [sketch | {"kind": "throw"}], notes=notes)
     if has_bin:
         share = throw.hit_probability
         report.verdict = "Hits" if share >= _LIKELY else "May miss" if share > 0 else "Misses"
@@ -44,13 +42,15 @@ def _landing(pose: Sequence[float] | None) -> tuple[str, str]:
 
 
 def report_grip_fit(measured: Measured, found: GripFit, why: str) -> Report:
-    scales = {"friction": (1, ""), "patch_radius": (MM, " mm"), "delay": (1000, " ms")}
-    facts = {
-        name.replace("_", " ").capitalize(): "{0:.3g}{3} ({1:.3g} to {2:.3g})".format(
-            *(scale * each for each in getattr(found, name)), unit
-        )
-        for name, (scale, unit) in scales.items()
-    } | {"Jitter": f"{found.jitter * 1000:.2g} ms"}
+    facts = {}
+    for name, estimate, scale, unit in (
+        ("Friction", found.friction, 1, ""),
+        ("Patch radius", found.patch_radius, MM, " mm"),
+        ("Delay", found.delay, 1000, " ms"),
+    ):
+        value, low, high = (scale * each for each in estimate)
+        facts[name] = f"{value:.3g}{unit} ({low:.3g} to {high:.3g})"
+    facts["Jitter"] = f"{found.jitter * 1000:.2g} ms"
     charts = [
         chart(
             f"The landing's {name}",

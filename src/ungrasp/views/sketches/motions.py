@@ -3,6 +3,7 @@
 import numpy as np
 
 from ungrasp.world.arrays import Array
+from ungrasp.world.log import Log
 from ungrasp.world.poses import rotate, wrap
 
 MOTIONS = ("Motion along the stroke", "mm"), ("Motion across it", "mm"), ("Turn", "°")
@@ -16,3 +17,7 @@ def motions(starts: Array, tips: Array, measured: Array, predicted: Array) -> Ar
     changes[:, 0, 2] = changes[:, 1, 2] + wrap(changes[:, 0, 2] - changes[:, 1, 2])
     changes[..., :2] = rotate(changes[..., :2], -np.arctan2(chords[:, 1:], chords[:, :1]))
     return np.asarray(changes * (1000, 1000, 180 / np.pi))
+
+
+def logged_motions(log: Log, predicted: Array) -> Array:
+    return motions(log.poses, log.tips, log.ends, predicted)

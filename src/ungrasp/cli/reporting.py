@@ -1,0 +1,64 @@
+"""The `--report` option, which saves a command's result as one HTML page."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ungrasp.world.errors import Declined, InvalidInput
+
+if TYPE_CHECKING:
+    from ungrasp.views.reports.document import Report
+    from ungrasp.world.outcome import Outcome
+    from ungrasp.world.plan import Plan
+    from ungrasp.world.scene import Scene
+
+ReportFile = Annotated[
+    Path | None, typer.Option("--report", metavar="FILE.html", help="Save a self-contained page.")
+]
+
+
+def check_report(path: Path | None, inputs: Iterable[Path | None]) -> None:
+    """Refuse a bad name before any time is spent or anything moves."""
+    if path:
+        from ungrasp.files.access import check_not_input
+        from ungrasp.views.reports.document import check_report_name
+
+        check_report_name(path)
+        check_not_input(path, filter(None, inputs))
+
+
+def report_task(
+    path: Path | None, scene: "Scene", run: "Outcome | Plan", task: str, robot: str
+) -> dict[str, Path | None]:
+    """Save a task's report, if one was asked for. Gives its entry among the files saved."""
+    if not path:
+        return {"report": None}
+    from ungrasp.views.reports.runs import report_run
+
+    simulated = robot in ("sim", "mujoco")
+    return {"report": _save(report_run(scene, run, task, simulated=simulated), path)}
+
+
+@contextmanager
+def reporting_refusal(path: Path | None, scene: "Scene", task: str) -> Iterator[None]:
+    """A task that is declined gets a report too, so that no older one is taken for it."""
+    try:
+        yield
+    except Declined as error:
+        if path:
+            from ungrasp.views.reports.runs import report_declined
+
+            _save(report_declined(scene, task, str(error)), path)
+        raise
+
+
+def _save(report: "Report", path: Path) -> Path | None:
+    try:
+        report.save(path)
+    except InvalidInput as error:  # how the task ended still comes first
+        typer.echo(f"No report was saved. {error}", err=True)
+        return None
+    return path
