@@ -96,3 +96,14 @@ def test_the_training_example():
     before, after = example["train"]()
     assert after[0] < 0.01 < before[0]
     assert after[1] < np.radians(2) < before[1]
+
+
+def test_a_tensor_of_integers_does_not_round_the_result(body, grip, still):
+    import torch
+
+    friction = torch.tensor(0.8, requires_grad=True)
+    state = torch_release(body, grip, still, forces=torch.tensor([80, 0]), friction=friction)
+    assert state.dtype == torch.float32
+    assert state[5].item() == pytest.approx(-0.6463, abs=1e-3)
+    state[5].backward()
+    assert friction.grad.item() == pytest.approx(gradients(body, grip, still).friction[5], rel=1e-4)

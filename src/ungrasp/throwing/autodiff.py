@@ -62,10 +62,13 @@ def torch_release(body: Body, grip: Grip, hand: HandPath, **given: Any) -> Any:
     """The release's state (..., 6), or with `height` the landing's and its time, as a tensor."""
     torch, operation = require_extra("torch", "torch"), _Operation(body, grip, hand, given)
 
+    inputs = [given[name] for name in operation.names]
+    reals = [a for a in inputs if torch.is_tensor(a) and a.is_floating_point()]
+    like = max(reals, key=lambda a: a.element_size(), default=torch.zeros((), dtype=torch.float64))
+
     class Function(torch.autograd.Function):  # type: ignore[misc, name-defined]
         @staticmethod
         def forward(context: Any, *inputs: Any) -> Any:
-            like = inputs[0] if inputs else torch.zeros((), dtype=torch.float64)
             found = operation(*(each.detach().cpu().numpy() for each in inputs))
             value, *context.jacobians = (torch.as_tensor(each).to(like) for each in found)
             context.shapes = [each.shape for each in inputs]
@@ -82,7 +85,6 @@ def torch_release(body: Body, grip: Grip, hand: HandPath, **given: Any) -> Any:
                 for j, s in zip(context.jacobians, context.shapes, strict=True)
             )
 
-    inputs = [given[name] for name in operation.names]
     return Function.apply(
         *(a if torch.is_tensor(a) else torch.tensor(a, dtype=torch.float64) for a in inputs)
     )
