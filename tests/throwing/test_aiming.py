@@ -199,3 +199,12 @@ def test_it_says_how_high_it_can_throw(body, grip):
     assert aim(body, grip, Target(-0.15, height - 0.02, 1.0), Limits(**LIMITS)).hit_probability == 1
     with pytest.raises(ungrasp.Declined):
         aim(body, grip, Target(-0.15, height + 0.08, 1.0), Limits(**LIMITS))
+
+
+def test_a_slow_wrist_does_not_let_the_belt_get_away(grip):
+    bar, limits = Body(0.24, 0.00135, (0.04, 0)), Limits(**(LIMITS | {"turn_rate": 1}))
+    throw = aim(
+        bar, grip, Target(0.99, 0, 0.025, speed=0.64), limits, DELAY, start=(0, 0.57, -0.38)
+    )
+    lawful(throw, limits)
+    assert throw.hit_probability > 0.95

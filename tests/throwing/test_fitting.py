@@ -161,3 +161,15 @@ def test_noise_after_a_force_curve_is_no_grip(write, bounce, ends):
     rows = "".join(f"{time},{force:.2f}\n" for time, force in zip(times, forces, strict=True))
     times, forces = load_force_curve(write("time,force\n" + rows, "force.csv"))
     assert (times[-1], forces[-1]) == pytest.approx((ends, 0), abs=0.0025)
+
+
+def test_a_fit_says_when_the_body_would_have_slipped_earlier():
+    measured = measure(18, 0, noise=0, jitter=0)
+
+    def jolted(hand):
+        times = np.linspace(hand.times[0], hand.times[-1], 400)
+        bump = 0.002 * np.exp(-(((times - 0.01) / 0.003) ** 2))
+        return HandPath(times, hand.at(times) + np.outer(bump, (0, 1, 0)))
+
+    found = fit(BODY, GUESS, measured.replace(hands=[jolted(hand) for hand in measured.hands]))
+    assert "slips on a path before the gripper opens" in found.notes[-1]

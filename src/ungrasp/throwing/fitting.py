@@ -12,6 +12,7 @@ from ungrasp.throwing.checks import kinds, number
 from ungrasp.throwing.derivatives import gradients
 from ungrasp.throwing.models import Model
 from ungrasp.throwing.records import Measured
+from ungrasp.throwing.releasing import hold_until_open
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import Declined, InvalidInput
 
@@ -220,6 +221,12 @@ def fit(
     if (noise[:3] > 8 * _NOISE[:3]).any():
         notes.append("The model does not explain these landings. Check the body, units and frames.")
     fitted = grip.replace(friction=friction.value, patch_radius=radius.value)
+    opens = {hand: measured.open_at[rows] + p[2] for hand, rows in throws.groups.items()}
+    if any(hold_until_open(body, fitted, hand, delays)[1] for hand, delays in opens.items()):
+        notes.append(
+            "With the fitted grip, the body slips on a path before the gripper opens, and the fit"
+            " assumes that it did not. Grip harder, or throw more gently."
+        )
     misses = np.where(throws.known, misses, np.nan)
     return GripFit(
         friction,

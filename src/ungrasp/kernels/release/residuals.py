@@ -61,11 +61,22 @@ def _softened(miss: float) -> float:
     return miss / math.sqrt(math.sqrt(1.0 + 0.1 * miss * miss))
 
 
+@inlined
+def _approach(wish: Any, knots: Any) -> float:
+    """About how long `aiming.paths.move` takes from a named start, with no corner to stall at."""
+    if math.isnan(wish.first_angle):
+        return 0.0
+    way = math.sqrt((knots[0, 1] - wish.first[0]) ** 2 + (knots[0, 2] - wish.first[1]) ** 2 + 1e-4)
+    turning = 1.875 * (knots[0, 3] - wish.first_angle) / max(wish.turn_rate, 1e-3)
+    powers = (1.875 * way / wish.speed) ** 4 + (5.78 * way / wish.acceleration) ** 2 + turning**4
+    return math.sqrt(math.sqrt(powers))
+
+
 @separate
 def _costs(wish: Any, v: Any, knots: Any, r: Any) -> tuple[float, float]:
     """Fill the first `COSTS` residuals. Returns the last two results of `_landing`."""
     miss, angle, lands, falling = _landing(wish, knots, 0.0, wish.dx, wish.dz)
-    r[0] = _softened(3.0 * wish.by_x * (miss - wish.belt * v[WAIT]))
+    r[0] = _softened(3.0 * wish.by_x * (miss - wish.belt * (v[WAIT] + _approach(wish, knots))))
     r[1] = _softened(3.0 * wish.by_angle * angle)
     for n in range(8):
         late, dx, dz, weight = (

@@ -14,6 +14,7 @@ WISH = np.dtype(
     + [(name, "f8") for name in ("speed", "acceleration", "jerk", "outer_ramp", "inner_ramp")]
     + [(name, "f8") for name in ("turn_rate", "turn_acceleration", "tilt", "clearance")]
     + [("pinned", "f8")]  # the angle of a hand that cannot turn, or NaN for any
+    + [("first_angle", "f8")]  # of a named start, or NaN
     + [(name, "f8") for name in ("dx", "dz", "reach")]  # the usual body
     + [
         ("workspace", "f8", (4,)),

@@ -48,6 +48,7 @@ def make_wish(unknowns: Unknowns, target: Target, limits: Limits, ends: list[Arr
     w["tilt"], w["clearance"] = max(MARGIN * limits.most_tilt - 0.002, 0.0), limits.clearance
     named = [pose[2] for pose in ends if pose is not None]
     w["pinned"] = named[0] if named and not limits.turn_rate else np.nan
+    w["first_angle"] = np.nan if ends[0] is None else ends[0][2]
     if w["tilt"] < 0.005:
         w["turn_rate"], w["pinned"] = 0.0, 0.0
     w["workspace"] = (box + np.array([[1], [-1]]) * (0.002 + 0.002 * np.ptp(box, axis=0))).ravel()
