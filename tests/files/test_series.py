@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from scipy.spatial.transform import Rotation
 
 import ungrasp
 from benchmarks.parts import scene_of
@@ -141,7 +142,7 @@ def write_bag(path, kind, part, tip, camera_clock=0.0, tip_frame="table"):
 
     def transforms(time, *at):
         moved = new("Transform", new("Vector3", *at), new("Quaternion", 1, 0, 0, 0))
-        links = [(tip_frame, "tip"), ("wrist", "camera")]
+        links = [(tip_frame, "tip"), (tip_frame, "camera")]
         return new(
             "tf2_msgs/TFMessage",
             [new("TransformStamped", header(time, a), b, moved) for a, b in links],
@@ -171,6 +172,59 @@ def test_bags(tmp_path, kind, clock):
     path = write_bag(tmp_path / ("run.bag" if kind == "ros1" else "run"), kind, part, tip, clock)
     for each in [path, *path.glob(f"*.{kind}")]:
         assert_same(ungrasp.load_log(each, **TOPICS), true)
+
+
+def write_cell(path, part, tip, fixed):
+    """As an arm and a camera that looks down record it. `fixed` are the static frames to keep."""
+    store = get_typestore(Stores.LATEST)
+
+    def new(name, *values):
+        return store.types[name if "/" in name else f"geometry_msgs/msg/{name}"](*values)
+
+    def link(time, parent, child, matrix):
+        stamp = new("builtin_interfaces/msg/Time", int(time), int(time % 1 * 1e9))
+        turn = new("Quaternion", *Rotation.from_matrix(matrix[:3, :3]).as_quat())
+        moved = new("Transform", new("Vector3", *matrix[:3, 3]), turn)
+        return new("TransformStamped", new("std_msgs/msg/Header", stamp, parent), child, moved)
+
+    def matrix(at, *angles):
+        return np.block([[Rotation.from_euler("zyx", angles).as_matrix(), np.c_[at]], [0, 0, 0, 1]])
+
+    table, camera = matrix([0.5, -0.2, 0.1], 0.7, 0, 0), matrix([0.4, 0, 1], 0.3, 0.2, 3)
+    tool, inverse = matrix([0.01, 0, 0.15], 0, 0, 0), np.linalg.inv
+    statics = {"table": ("base", table), "camera": ("base", camera), "tip": ("wrist", tool)}
+    rows = [("/tf_static", EPOCH, [link(0, statics[k][0], k, statics[k][1]) for k in fixed])]
+    for time, *at in tip:
+        elbow = matrix([0.1, 0, 0.4], 0.1 * (time - EPOCH), 0.5, 0)
+        wrist = inverse(elbow) @ table @ matrix(at, 0, 0, np.pi) @ inverse(tool)
+        links = [link(time, "base", "elbow", elbow), link(time, "elbow", "wrist", wrist)]
+        rows.append(("/tf", time, links))
+    for time, x, y, yaw in part:
+        seen = inverse(camera) @ table @ matrix([x, y, 0], yaw, 0, 0)
+        rows.append(("/tf", time, [link(time, "camera", "part", seen)]))
+    name = "tf2_msgs/msg/TFMessage"
+    with rosbag2.Writer(path, version=9) as bag:
+        topics = {k: bag.add_connection(k, name, typestore=store) for k in ("/tf", "/tf_static")}
+        for topic, time, links in rows:
+            bag.write(topics[topic], int(time * 1e9), store.serialize_cdr(new(name, links), name))
+    return ungrasp.load_log(path, object_topic="/tf:part", tip_topic="/tf:tip")
+
+
+def test_transforms_are_followed_to_the_table_or_else_the_root(tmp_path):
+    part, tip, true = record()
+    assert_same(write_cell(tmp_path / "a", part, tip, ["table", "camera", "tip"]), true)
+    log = write_cell(tmp_path / "b", part, tip, ["camera", "tip"])
+    assert log.ends[:, :2] == pytest.approx(to_table((0.5, -0.2, 0.7), true.ends[:, :2]), abs=1e-5)
+    assert ungrasp.replay(SCENE, log).errors[:, 0].max() < 6e-4
+    with pytest.raises(ungrasp.InvalidInput, match="'camera' and 'wrist', which no transforms"):
+        write_cell(tmp_path / "c", part, tip, ["tip"])
+
+
+def test_poses_that_are_seen_from_below_are_refused(tmp_path):
+    """They would fit as well as any, with the centre of friction on the wrong side."""
+    path = write_bag(tmp_path / "run", "mcap", *record()[:2])
+    with pytest.raises(ungrasp.InvalidInput, match="z axis is 180° from that of 'table'"):
+        ungrasp.load_log(path, object_topic="/tf:camera", tip_topic="/tf:tip")
 
 
 def test_a_bag_says_what_it_holds(tmp_path):

@@ -2,12 +2,16 @@
 
 import math
 import os
+from collections import defaultdict
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ungrasp.files.series.frames import Placed, Tree
 from ungrasp.files.series.streams import MOST_SAMPLES, Stream
+from ungrasp.world.arrays import Array
 from ungrasp.world.errors import BadValue, InvalidInput
 from ungrasp.world.extras import require_extra
 
@@ -18,6 +22,7 @@ _TYPES = (
 )
 _ANOTHER_CLOCK = 1.0
 """Seconds. Stamps that are further than this from the recorder's time are moved onto it."""
+_TABLE, _MOST_TILT = "table", math.radians(15)
 
 
 def read_bag(
@@ -29,58 +34,124 @@ def read_bag(
     store = types.get_typestore(types.Stores.LATEST)  # for a bag that defines no types itself
     try:
         with bags.AnyReader([Path(path)], default_typestore=store) as reader:
-            (part, frame), (tip, other) = map(_samples, [reader] * 2, ("object", "tip"), topics)
+            part, tip = _in_one_frame(_Bag(reader, topics), *topics)
     except InvalidInput:
         raise
     except Exception as error:  # each storage format and decompressor has errors of its own
         raise InvalidInput(f"is not a whole ROS bag: {error}") from None
-    if len(frames := (frame | other) - {""}) > 1:
-        listed = " and ".join(map(repr, sorted(frames)))
-        raise InvalidInput(f"its poses are in {listed}. Record all of them in the table's frame")
-    if np.isnan(part[:, 4]).all():
-        raise BadValue("object_topic", topics[0], "gives no orientation")
-    return Stream.of(str(topics[0]), part[:, [0, 1, 2, 4]]), Stream.of(str(topics[1]), tip[:, :4])
-
-
-def _samples(reader: Any, role: str, wanted: str | None) -> tuple[Any, set[str]]:
-    """Rows of (time, x, y, z, yaw), and the frames that they are in."""
-    topic, _, child = (wanted or "").partition(":")
-    usable = [each for each in reader.connections if each.msgtype.split("/")[-1] in _TYPES]
-    chosen = [each for each in usable if each.topic.strip("/") == topic.strip("/")]
-    if not chosen:
-        listed = ", ".join(sorted({each.topic for each in usable})) or "none"
-        allowed = (
-            f"must name the topic of the {role}'s poses (--{role}-topic). This bag has {listed}"
-        )
-        raise BadValue(f"{role}_topic", wanted, allowed)
-    if sum(each.msgcount for each in chosen) > MOST_SAMPLES:
+    if part.tilt > _MOST_TILT:
         raise InvalidInput(
-            f"{topic} has more than the limit of {MOST_SAMPLES:,} messages. Split it"
+            f"the object's z axis is {math.degrees(part.tilt):.0f}° from that of {part.frame!r},"
+            " as in a camera's frame. Both must point up: record in the table's frame, or add"
+            f" transforms that lead to one named {_TABLE!r}"
         )
-    rows, frames, children = [], set(), set()
-    for connection, received, data in reader.messages(chosen):
-        message = reader.deserialize(data, connection.msgtype)
-        for each in getattr(message, "transforms", [message]):
-            if connection.msgtype.endswith(_TF):
-                children.add(own := each.child_frame_id.strip("/"))
-                if own != child.strip("/"):
-                    continue
-            header = getattr(each, "header", None)
-            frames.add(header.frame_id.strip("/") if header else "")
-            stamp = header.stamp.sec + header.stamp.nanosec / 1e9 if header else 0.0
-            rows.append((received / 1e9, stamp, *_placement(each)))
-    if not rows:
-        listed = ", ".join(f"{topic}:{each}" for each in sorted(children)[:30])
-        raise BadValue(f"{role}_topic", wanted, f"name one of {listed}" if listed else "is empty")
-    table = np.array(rows)
-    heard, stamps = table[:, 0], table[:, 1]
-    lag = np.median((heard - stamps)[stamps > 0]) if np.ptp(stamps) > 0 else 0.0
-    stamps += lag * (abs(lag) > _ANOTHER_CLOCK) * (stamps > 0)
-    table[:, 1] = np.where((stamps > 0) & (np.ptp(stamps) > 0), stamps, heard)
-    return table[:, 1:], frames
+    return (
+        Stream.of(str(topics[0]), np.column_stack([part.times, part.positions[:, :2], part.yaws])),
+        Stream.of(str(topics[1]), np.column_stack([tip.times, tip.positions])),
+    )
 
 
-def _placement(message: Any) -> tuple[float, float, float, float]:
+def _in_one_frame(bag: "_Bag", object_topic: str | None, tip_topic: str | None) -> list[Placed]:
+    """The table's frame if the bag has it; or else their own, if it will do; or else the root."""
+    both = [bag.poses("object", object_topic), bag.poses("tip", tip_topic)]
+    frames = {each.frame for each in both} - {""}
+    if frames <= {_TABLE} or (len(frames) == 1 and not all(each.frame for each in both)):
+        return both
+    root, *others = {bag.tree.root(each) for each in frames}
+    if others:
+        listed = " and ".join(map(repr, sorted(frames)))
+        raise InvalidInput(
+            f"its poses are in {listed}, which no transforms join. Record /tf and /tf_static, or"
+            " all poses in the table's frame"
+        )
+    if bag.tree.root(_TABLE) == root:
+        return [bag.tree.into(_TABLE, each) for each in both]
+    if len(frames) == 1 and both[0].tilt <= _MOST_TILT:
+        return both
+    return [bag.tree.into(root, each) for each in both]
+
+
+class _Bag:
+    def __init__(self, reader: Any, topics: tuple[str | None, str | None]) -> None:
+        self._reader = reader
+        self._asked = {(each or "").partition(":")[0].strip("/") for each in topics}
+        self._usable = [c for c in reader.connections if c.msgtype.split("/")[-1] in _TYPES]
+        self._links: dict[str, dict[str, list[Placed]]] = {}
+
+    @cached_property
+    def tree(self) -> Tree:
+        """Of /tf and /tf_static, and any other topic of transforms that was asked for."""
+        topics = [
+            each.topic
+            for each in self._usable
+            if each.topic.strip("/") in self._asked | {"tf", "tf_static"}
+        ]
+        links: dict[str, dict[str, Placed]] = defaultdict(dict)
+        for topic in dict.fromkeys(topics):
+            for child, parents in self._read(topic).items():
+                links[child] = {each.frame: each for each in parents} | links[child]
+        return Tree({child: [*parents.values()] for child, parents in links.items() if child})
+
+    def poses(self, role: str, wanted: str | None) -> Placed:
+        topic, _, child = (wanted or "").partition(":")
+        chosen = [each for each in self._usable if each.topic.strip("/") == topic.strip("/")]
+        if not chosen:
+            listed = ", ".join(sorted({each.topic for each in self._usable})) or "none"
+            allowed = f"must name the topic of the {role}'s poses (--{role}-topic)"
+            raise BadValue(f"{role}_topic", wanted, f"{allowed}. This bag has {listed}")
+        links = self._read(chosen[0].topic)
+        if chosen[0].msgtype.endswith(_TF):
+            if self.tree.chain(child := child.strip("/")):
+                return self.tree.origin(child)
+            listed = ", ".join(f"{topic}:{each}" for each in sorted(links)[:30])
+            raise BadValue(f"{role}_topic", wanted, f"name one of {listed or 'its frames'}")
+        if not links:
+            raise BadValue(f"{role}_topic", wanted, "has no whole pose")
+        if len(links[""]) > 1:
+            listed = " and ".join(repr(each.frame) for each in links[""][:5])
+            raise BadValue(f"{role}_topic", wanted, f"has poses in {listed}: keep to one frame")
+        frame, times, positions, turns = links[""][0]
+        seen = turns.any(axis=1)  # a tracker that has lost its object may send zeros
+        if seen.any():
+            return Placed(frame, times[seen], positions[seen], turns[seen])
+        if role == "object":
+            raise BadValue("object_topic", wanted, "gives no orientation")
+        return Placed(frame, times, positions, turns + np.eye(4)[3])
+
+    def _read(self, topic: str) -> dict[str, list[Placed]]:
+        """Each child frame's poses, in each of its parents. Plain poses have the child ""."""
+        if topic in self._links:
+            return self._links[topic]
+        chosen = [each for each in self._usable if each.topic == topic]
+        if sum(each.msgcount for each in chosen) > MOST_SAMPLES:
+            raise InvalidInput(f"{topic} has over the limit of {MOST_SAMPLES:,} messages. Split it")
+        rows, links = defaultdict(list), defaultdict(list)
+        for connection, received, data in self._reader.messages(chosen):
+            message = self._reader.deserialize(data, connection.msgtype)
+            for each in getattr(message, "transforms", [message]):
+                child = "" if each is message else each.child_frame_id.strip("/")
+                header = getattr(each, "header", None)
+                stamp = header.stamp.sec + header.stamp.nanosec / 1e9 if header else 0.0
+                frame = header.frame_id.strip("/") if header else ""
+                rows[child, frame].append((received / 1e9, stamp, *_placement(each)))
+        for (child, frame), table in ((key, np.array(each)) for key, each in rows.items()):
+            sound = np.isfinite(table).all(axis=1) & (table[:, 5:].any(axis=1) | (not child))
+            if len(whole := table[sound]):
+                times = _times(*whole[:, :2].T)
+                links[child].append(Placed(frame, times, whole[:, 2:5], whole[:, 5:]))
+        return self._links.setdefault(topic, dict(links))
+
+
+def _times(heard: Array, stamps: Array) -> Array:
+    """The stamps, on the recorder's clock if they are far from it or say nothing."""
+    if not (np.ptp(stamps) > 0 and (stamps > 0).any()):
+        return heard
+    lag = np.median((heard - stamps)[stamps > 0])
+    return np.where(stamps > 0, stamps + lag * (abs(lag) > _ANOTHER_CLOCK), heard)
+
+
+def _placement(message: Any) -> tuple[float, ...]:
+    """x, y, z and a quaternion, which is all zeros if the message's is."""
     while inner := getattr(message, "pose", None) or getattr(message, "transform", None):
         message = inner
     at = next(
@@ -88,7 +159,5 @@ def _placement(message: Any) -> tuple[float, float, float, float]:
         for key in ("position", "translation", "point")
         if hasattr(message, key)
     )
-    q, yaw = getattr(message, "orientation", None) or getattr(message, "rotation", None), math.nan
-    if q and (q.x or q.y or q.z or q.w):  # a tracker that has lost its object may send zeros
-        yaw = math.atan2(2 * (q.w * q.z + q.x * q.y), q.w**2 + q.x**2 - q.y**2 - q.z**2)
-    return at.x, at.y, at.z, yaw
+    q = getattr(message, "orientation", None) or getattr(message, "rotation", None)
+    return at.x, at.y, at.z, *((q.x, q.y, q.z, q.w) if q else (0.0, 0.0, 0.0, 0.0))
