@@ -9,6 +9,7 @@ import shapely
 import ungrasp
 from benchmarks.parts import TEE, random_pushes, scene_of
 from ungrasp.pushing.preparation import engines
+from ungrasp.pushing.simulation import Status
 from ungrasp.pushing.variation import draw_models
 
 BARE = scene_of({"outline": TEE})
@@ -82,6 +83,27 @@ def test_threads_and_batches_change_nothing():
     assert np.array_equal(ends[-50:], ungrasp.predict(SCENE, poses[-50:], paths[-50:]))
     assert np.array_equal(ends[7], ungrasp.predict(SCENE, poses[7], paths[7]))
     assert ungrasp.predict(SCENE, poses[:0], paths[:0]).shape == (0, 3)
+
+
+def test_the_many_contact_solver_has_the_fits_model_radius_and_offset():
+    """The T shoves a light disc, which hardly changes its course. Without the fit it would."""
+    physics = FIT.physics.replace(
+        centre=(0.01, -0.03), length=0.03, friction=0.15, radius=0.007, offset=(0.003, -0.002)
+    ).replace(outline=(0, 0, 0))
+    alone = BARE.replace(fits=[FIT.replace(physics=physics, correction=None)])
+    disc = ungrasp.Object(name="disc", disc=0.01, height=0.03, mass=1e-3)
+    both = alone.replace(objects=[alone.object(), disc])
+    top = BARE.object().shape.geometry.bounds[3]
+    path = [(-0.05, top + 0.02), (-0.05, top - 0.04)]
+    end = ungrasp.predict(alone, (0, 0, 0), path)
+    swept = BARE.object().shape.placed(end).difference(BARE.object().shape.geometry.buffer(0.012))
+    poses = [(0, 0, 0), (*swept.representative_point().coords[0], 0)]
+    course = ungrasp.simulate(both, poses, path)
+    assert (course.status & Status.CROWDED).all()
+    assert (np.abs(course.poses[0] - end) < (3e-4, 3e-4, 0.01)).all()
+    for change in ({"radius": 0.005}, {"offset": (0, 0)}, {"length": 0.05}):
+        other = BARE.replace(fits=[alone.fit().replace(physics=physics.replace(**change))])
+        assert np.abs(ungrasp.predict(other, (0, 0, 0), path) - end)[:2].max() > 9e-4
 
 
 def test_a_bad_number_is_named():

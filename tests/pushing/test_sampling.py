@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import shapely
 
 import ungrasp
 from benchmarks.parts import TEE, YOU, scene_of
@@ -45,6 +46,24 @@ def test_each_of_several_objects_is_drawn():
     assert draws.shape == (50, 2, 3)
     assert draws[:, 0, 0].min() > 0.01
     assert np.abs(draws[:, 1] - (0, 0.5, 0)).max() < 0.03
+
+
+def test_a_part_that_is_pushed_against_a_wall_is_not_drawn_inside_it():
+    wall = {"outline": [(0.06, -0.3), (0.08, -0.3), (0.08, 0.3), (0.06, 0.3)], "height": 0.05}
+    scene = BOX.replace(obstacles=[wall], camera={"noise": (1e-5, 1e-4)})
+    draws = ungrasp.sample(scene, (0, 0, 0), [(-0.06, 0), (0.05, 0)])
+    reach = shapely.bounds(BOX.object().shape.placed(draws))[:, 2]
+    assert reach == pytest.approx(0.06, abs=2e-4)
+
+
+def test_the_tip_passes_over_what_is_lower_than_its_height():
+    scene = BOX.replace(objects=[BOX.object(), BOX.object().replace(name="low", height=0.01)])
+    poses, path = [(0.1, 0, 0), (0, 0, 0)], [(-0.06, 0), (0.08, 0)]
+    middle = np.median(ungrasp.sample(scene, poses, path, 50, height=0.02), axis=0)
+    assert middle[:, 0] == pytest.approx((0.125, 0), abs=1e-3)
+    post = {"outline": [(-0.01, -0.01), (0.01, -0.01), (0, 0.01)], "height": 0.01}
+    draws = ungrasp.sample(BOX.replace(obstacles=[post]), poses[0], path, 50, height=0.02)
+    assert np.median(draws[:, 0]) == pytest.approx(0.125, abs=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,10 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ungrasp.kernels.crowd.layout import CROWDED, JAMMED
 from ungrasp.pushing.batch import Rows
-from ungrasp.pushing.engine import Engine
 from ungrasp.pushing.fitted import shares
-from ungrasp.pushing.prediction import push_rows
-from ungrasp.pushing.preparation import engines
+from ungrasp.pushing.prediction import Job, check_workers, prepare, push_rows
 from ungrasp.pushing.variation import FREEDOM, changed_models, draw_models, stray_shapes
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import BadValue, InvalidInput
@@ -49,11 +48,12 @@ def sample(
     Returns:
         (..., count, 3); for M > 1 objects, (..., count, M, 3). Theta continues unwrapped.
     """
-    ready = engines(scene, height)
+    job = prepare(scene, poses, paths, None, None, None, height)
+    check_workers(workers)
+    ready, rows = job.ready, job.rows
     for name, value, least in (("count", count, 1), ("seed", seed, 0)):
         if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
             raise BadValue(name, value, f"must be a whole number, at least {least}")
-    rows = Rows.of(poses, paths, len(ready))
     if (total := math.prod(rows.shape) * len(ready) * int(count)) > _MOST_POSES:
         raise InvalidInput(f"that is {total:,} poses, past {_MOST_POSES:,}: draw fewer at a time")
     if total:
@@ -63,21 +63,21 @@ def sample(
     ends = np.empty((len(starts), count, *starts.shape[1:]))
     size = _BLOCK_POINTS // (count * lines.shape[1]) + 1
     for block in (slice(first, first + size) for first in range(0, len(starts), size)):
-        drawn = _draw(scene, ready, starts[block], lines[block], count, random, (height, workers))
+        drawn = _draw(job, starts[block], lines[block], count, random, workers)
         ends[block] = drawn.reshape(ends[block].shape)
     return ends.reshape(shape + ends.shape[1:])
 
 
 def _draw(
-    scene: Scene,
-    ready: tuple[Engine, ...],
+    job: Job,
     poses: Array,
     paths: Array,
     count: int,
     random: np.random.Generator,
-    options: tuple[float | None, int | None],
+    workers: int | None,
 ) -> Array:
     """(N * count, M, 3)."""
+    scene, ready = job.scene, job.ready
     total, scatters = len(poses) * count, [_scatter(scene, part) for part in scene.objects]
     places = poses.reshape(len(poses), -1, 3).swapaxes(0, 1)
     draws = [
@@ -89,10 +89,15 @@ def _draw(
     # Moving the path instead of the parts cannot make them overlap each other.
     slips = (scales * [each.contact for each in scatters]).mean(axis=1)
     paths += slips[:, None, None] * random.standard_normal((total, 1, 2))
-    own = models[:, 0] if len(ready) == 1 else models
-    height, workers = options
-    ends = push_rows(scene, ready, Rows(poses, paths, (total,)), workers, own, height=height)[0]
-    starts, ends = poses.reshape(total, -1, 3), ends.reshape(total, -1, 3)
+    starts = poses.reshape(total, -1, 3)
+    if job.handling is None:
+        rows, own = Rows(poses, paths, (total,)), models[:, 0] if len(ready) == 1 else models
+        ends, status = push_rows(scene, ready, rows, workers, own, height=job.height)
+    else:
+        ends, status, *_ = job.crowd.run(starts, paths, models=models, workers=workers)
+    ends = ends.reshape(starts.shape)
+    # A part that pressed on something is guided by it, and must not be drawn inside it.
+    scales *= status.reshape(scales.shape) & (CROWDED | JAMMED) == 0
 
     centres, lengths = np.split(np.concatenate([each.model[:, :3] for each in ready]), [2], axis=1)
     ends[..., :2] = to_table(ends, centres)
