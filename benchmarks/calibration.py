@@ -2,6 +2,8 @@
 
 import time
 import tracemalloc
+from collections import defaultdict
+from contextlib import suppress
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from benchmarks.accuracy import errors
 from benchmarks.parts import TEE, TEE_FEET, random_pushes, scene_of
 from benchmarks.peer import Peer, tee_pushes
 from ungrasp.robots.mujoco import MujocoRobot
-from ungrasp.world.poses import wrap
+from ungrasp.world.poses import to_object, wrap
 
 
 def _pair(each):
@@ -89,6 +91,38 @@ def fitted():
             chosen = random.permutation(len(log)) < count
             tally.add((ungrasp.calibrate(scene, log.select(chosen)), log.select(~chosen)))
         yield f"From {count} pushes", tally
+
+
+def error_ratios(scene, log, rows):
+    """(2,) the mean errors on the rest of a log once fitted to `rows`, over those with no fit."""
+    rest = log.select(~np.isin(np.arange(len(log)), rows))
+    after, before = (
+        errors(ungrasp.predict(each, rest.poses, rest.paths), rest.ends).mean(axis=0)
+        for each in (ungrasp.calibrate(scene, log.select(rows)), scene)
+    )
+    return after / before
+
+
+@_needs_data
+def few():
+    """Whether the shortest logs do harm: three of each kind from each MIT file."""
+    ratios, random = defaultdict(list), np.random.default_rng(8)
+    for scene, log in _cases():
+        tips = to_object(log.poses, log.paths[:, 0])
+        for _ in range(3):
+            for name, rows in {
+                "Five random pushes": random.permutation(len(log))[:5],
+                "Five in a row": random.integers(len(log) - 5) + np.arange(5),
+                "Five at one spot": np.hypot(*(tips - random.choice(tips)).T).argsort()[:5],
+                "One push, fifty times": np.full(50, random.integers(len(log))),
+            }.items():
+                with suppress(ungrasp.InvalidInput):  # that one push may be a miss
+                    ratios[name].append(error_ratios(scene, log, rows))
+    for name, each in ratios.items():
+        changes = np.array(each) - 1
+        figures = *changes.mean(axis=0), *(changes > 0).mean(axis=0), *changes.max(axis=0)
+        text = "errors change by {:+.0%}, {:+.0%}; rise in {:.0%}, {:.0%}; worst {:+.0%}, {:+.0%}"
+        yield f"{name}, {len(each)} logs", text.format(*figures)
 
 
 @_needs_data
@@ -204,6 +238,7 @@ def closed_loop(parts=24, goals=4):
 
 SECTIONS = {
     "fitted": fitted,
+    "fitted-few": few,
     "fitted-crossed": crossed,
     "fitted-elsewhere": elsewhere,
     "fitted-speed": speed,

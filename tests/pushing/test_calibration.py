@@ -94,6 +94,23 @@ def test_wild_rows_are_named_and_do_no_harm():
     assert (mean_errors(scene, unseen) < 1.1 * mean_errors(fitted(), unseen)).all()
 
 
+def test_pushes_into_a_wall_are_left_out_if_the_wall_was_there():
+    wall = {"outline": [(0.1, -0.4), (0.12, -0.4), (0.12, 0.4), (0.1, 0.4)], "height": 0.05}
+    told = scene_of({"box": (0.08, 0.05)}).replace(obstacles=[wall])
+    free = simulated(12, truth=told.replace(obstacles=()))
+    free = free.replace(
+        poses=free.poses - (1, 0, 0), points=free.points - (1, 0), ends=free.ends - (1, 0, 0)
+    )
+    poses = np.linspace((0.05, -0.1, -0.1), (0.05, 0.1, 0.1), 20)
+    paths = poses[:, None, :2] + [(-0.06, 0), (0.0, 0)]
+    for truth, used in ((told, 12), (told.replace(obstacles=()), 32)):
+        log = ungrasp.Log.of(poses, paths, ungrasp.predict(truth, poses, paths))
+        fit = ungrasp.calibrate(told, [free, log]).fit()
+        assert (fit.pushes, fit.distrusted) == (used, ())
+    with pytest.raises(ungrasp.InvalidInput, match="meets an obstacle"):
+        ungrasp.calibrate(told, ungrasp.Log.of(poses, paths, ungrasp.predict(told, poses, paths)))
+
+
 def test_a_symmetric_parts_flips_cost_nothing():
     told = scene_of({"box": (0.1, 0.06), "at": (0.03, 0), "symmetry": 2})
     log = simulated(30, truth=told.replace(pusher={"friction": 0.2}))
@@ -155,3 +172,12 @@ def test_on_measured_pushes_it_beats_the_published_model(data):
     peer = errors(datasets.zhou_ends(log.name), log.ends)[unseen].mean(axis=0)
     assert (mean_errors(scene, test) < 0.6 * peer).all()
     assert judge.intervals(scene, test)[0].mean() == pytest.approx(0.91, abs=0.05)
+
+
+def test_five_measured_pushes_in_a_row_do_not_mislead_it(data):
+    """The scene is nearly right for this part, and its patches of table differ the most."""
+    scene, log = datasets.mit_case(data / "mit_pushes" / "abs_tri2.csv")
+    firsts = range(0, len(log) - 5, len(log) // 12)
+    ratios = np.array([judge.error_ratios(scene, log, first + np.arange(5)) for first in firsts])
+    assert (ratios.mean(axis=0) < 1).all()
+    assert ratios.max() < 1.1

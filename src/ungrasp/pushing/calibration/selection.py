@@ -12,7 +12,10 @@ from ungrasp.world.arrays import Array
 from ungrasp.world.errors import BadValue, Declined, InvalidInput
 from ungrasp.world.log import Log
 from ungrasp.world.objects import Object
+from ungrasp.world.poses import separation
 from ungrasp.world.scene import Scene, require_scene
+
+_MET = np.uint8(Status.CROWDED | Status.JAMMED | Status.BLOCKED)
 
 
 class Selection(NamedTuple):
@@ -48,9 +51,14 @@ def select(scene: Scene, logs: Log | Sequence[Log], name: str | None) -> list[Se
     files = np.concatenate([np.full(len(each.log), each.log.name, object) for each in replays])
     before = np.concatenate([each.poses for each in replays])
     touched = np.concatenate([each.status for each in replays]) & Status.TOUCHED
+    hindered = _hindered(scene, log, before)
     for each in dict.fromkeys(log.objects[log.measured]):
         part, own = scene.object(each), log.objects == each
-        height, level = _usual_height(scene, part, log.heights, own & log.measured)
+        if not (free := own & log.measured & ~hindered).any():
+            raise InvalidInput(
+                f"{log.name}: every measured push of {each!r} meets an obstacle. Log free ones"
+            )
+        height, level = _usual_height(scene, part, log.heights, free)
         if not touched[level].any():
             raise InvalidInput(
                 f"{log.name}: no measured push touches {each!r}. Check that the poses and the"
@@ -58,7 +66,8 @@ def select(scene: Scene, logs: Log | Sequence[Log], name: str | None) -> list[Se
             )
         unused = {
             "have no measured end": int((own & ~log.measured).sum()),
-            "meet another cross-section": int((own & log.measured & ~level).sum()),
+            "meet an obstacle": int((own & hindered).sum()),
+            "meet another cross-section": int((free & ~level).sum()),
         }
         unused = {reason: count for reason, count in unused.items() if count}
         selections.append(
@@ -67,6 +76,21 @@ def select(scene: Scene, logs: Log | Sequence[Log], name: str | None) -> list[Se
     if not selections:
         raise InvalidInput(f"{log.name}: no row of {name!r} has a measured end")
     return selections
+
+
+def _hindered(scene: Scene, log: Log, free: Array) -> NDArray[np.bool_]:
+    """(N,) which rows an obstacle changed, given their ends (N, 3) as predicted without any.
+
+    The measured end must bear it out, as the log may be from a table that was still empty.
+    """
+    if not scene.obstacles:
+        return np.zeros(len(log), bool)
+    held = replay(scene.replace(fits=()), log)
+    sizes = {part.name: part.shape.size / 2 for part in scene.objects}
+    radii = np.array([sizes[each] for each in log.objects])
+    apart = (separation(ends, log.ends) for ends in (held.poses, free))
+    with_them, without = (shift + radii * turn for shift, turn in apart)
+    return np.asarray((held.status & _MET != 0) & (with_them < without))
 
 
 def _usual_height(

@@ -1,5 +1,6 @@
 """A last step on every push, and the predictions for each part of the log when it is left out."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,12 @@ from ungrasp.world.arrays import Array
 
 _HONEST = 1.25
 """Reweighting hides some doubt. In simulation, intervals must be this much wider."""
+_PROOF = np.array([2.5, 2.5, 2.7, 1.5, 1.5, 0.5, 0.5, 1.5, 1.5, 1.5])
+"""In a short log, a change of so many standard deviations is taken by half."""
+_TOGETHER = np.array([0, 0, 1, 2, 3, 4, 4, 5, 5, 6])
+"""The x and y of one shift are judged as one."""
+_FEW = 7.0
+"""The weight of pushes at which that caution has halved."""
 
 
 class Validated(NamedTuple):
@@ -57,24 +64,38 @@ def validated(state: Regression, blocks: list[Block]) -> Validated:
     shapes, slopes = (np.concatenate(each) for each in zip(*kept, strict=True))
 
     gram, moment = sum(grams[1:], grams[0]), moments.sum(axis=0)
-    ends = [np.empty((len(block), 3)) for block in blocks]
-    vectors = []
-    for fold in range(count):
-        vector = state.bounded(state.solved(gram - grams[fold], moment - moments[fold])[0])
-        engine = state.engine(vector)
-        vectors.append(vector[:COUNT])
-        for block, own in zip(blocks, ends, strict=True):
-            if len(rows := np.flatnonzero(block.folds == fold)):
-                own[rows] = ends_of(engine, block.select(rows))
-    errors = [block.errors(own) for block, own in zip(blocks, ends, strict=True)]
-
+    vectors = [
+        state.bounded(state.solved(gram - grams[fold], moment - moments[fold])[0])
+        for fold in range(count)
+    ]
     best, factor = state.solved(gram, moment)
     spread = state.family.spread
     covariance = cho_solve((factor, True), np.eye(size, COUNT))[:COUNT] * np.outer(spread, spread)
     # Errors that neighbouring pushes share make the posterior too sure. The jackknife sees them.
-    widest = np.maximum((count - 1) * np.var(vectors, axis=0), np.diag(covariance))
+    widest = np.maximum((count - 1) * np.var(vectors, axis=0)[:COUNT], np.diag(covariance))
     covariance = widened(covariance, np.minimum(_HONEST**2 * widest, spread**2))
-    final = state.towards(best, blocks, shapes)
-    return Validated(
-        final, covariance, np.concatenate(ends), np.concatenate(errors), shapes, slopes
-    )
+    bold = state.towards(best, blocks, shapes).vector
+
+    pushes = sum(block.weights.sum() for block in blocks)
+    chance = np.diag(covariance) * _PROOF**2 / (1 + (pushes / _FEW) ** 2)
+    final, *vectors = (_cautious(state, each, chance) for each in (bold, *vectors))
+    covariance = widened(covariance, np.diag(covariance) + (bold - final)[:COUNT] ** 2)
+    ends = [np.empty((len(block), 3)) for block in blocks]
+    for fold, engine in enumerate(map(state.engine, vectors)):
+        for block, own in zip(blocks, ends, strict=True):
+            if len(rows := np.flatnonzero(block.folds == fold)):
+                own[rows] = ends_of(engine, block.select(rows))
+    errors = [block.errors(own) for block, own in zip(blocks, ends, strict=True)]
+    left_out = np.concatenate(ends), np.concatenate(errors)
+    return Validated(replace(state, vector=final), covariance, *left_out, shapes, slopes)
+
+
+def _cautious(state: Regression, vector: Array, chance: Array) -> Array:
+    """Back towards the scene's values, where a change is not far beyond `chance` (10,), a variance.
+
+    A few pushes share their patch of table, which can pass for a property of the part.
+    """
+    changes = vector[:COUNT] - state.family.mean
+    squares, chance = (np.bincount(_TOGETHER, each)[_TOGETHER] for each in (changes**2, chance))
+    undone = changes * chance / (squares + chance)
+    return state.bounded(np.append(vector[:COUNT] - undone, vector[COUNT:]))
