@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ungrasp.cli.common import AsJson, ObjectName, PictureFile, SceneFile
+from ungrasp.cli.reporting import ReportFile, check_report, save_report
 from ungrasp.world.errors import BadValue, InvalidInput
 
 LogFiles = Annotated[
@@ -36,6 +37,7 @@ def calibrate(
     output: FitFile = None,
     overwrite: Overwrite = False,
     plot: PictureFile = None,
+    report: ReportFile = None,
     suggest: Count = None,
     robot: RobotName = None,
     log_file: LogFile = None,
@@ -59,6 +61,7 @@ def calibrate(
     from ungrasp.cli.calibrate_run import Run, Targets
 
     inputs = [scene_file, *(log_files or ())]
+    check_report(report, inputs)
     run = Run(
         scene_file, name, Targets(output, plot, log_file, overwrite).checked(inputs, bool(robot))
     )
@@ -68,5 +71,10 @@ def calibrate(
     run.fit()
     if suggest and not robot:
         run.suggest(suggest, seed)
+    if report:
+        from ungrasp.cli.calibrate_page import page_of
+
+        if saved := save_report(page_of(run.scene, run.report), report):
+            run.report.saved.append(saved)
     run.report.print(as_json)
     raise typer.Exit(1 if run.report.stopped else 0)

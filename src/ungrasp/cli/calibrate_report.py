@@ -16,8 +16,8 @@ from ungrasp.world.arrays import Array
 from ungrasp.world.stroke import Stroke
 
 _MM, _DEGREES = 1000.0, 180 / np.pi
-_STAGES = {"before": "no fit", "physics": "physics alone", "after": "the whole fit"}
-_LABELS = {
+STAGES = {"before": "no fit", "physics": "physics alone", "after": "the whole fit"}
+LABELS = {
     "centre_x": ("centre of friction, x", "mm"),
     "centre_y": ("centre of friction, y", "mm"),
     "length": ("limit surface's c", "mm"),
@@ -83,7 +83,7 @@ class Report:
         }
 
 
-def _distrusted(result: Calibration) -> list[dict[str, Any]]:
+def distrusted(result: Calibration) -> list[dict[str, Any]]:
     """The worst first."""
     rows = np.argsort(-result.surprises)[: np.count_nonzero(result.surprises > WILD)]
     log, files = result.selection.log, result.selection.files
@@ -108,7 +108,7 @@ def _fit_as_json(result: Calibration, path: Path) -> dict[str, Any]:
         "parameters": {name: each._asdict() for name, each in fit.parameters.items()},
         "load": fit.load and dict(fit.load),
         "undetermined": fit.undetermined,
-        "distrusted": _distrusted(result),
+        "distrusted": distrusted(result),
     }
 
 
@@ -120,12 +120,12 @@ def _print_fit(result: Calibration) -> None:
     if fit.errors:
         print(f"\n{'Mean error on pushes left out':32}{'mm':>8}{'deg':>8}")
         for stage, (position, angle) in fit.errors:
-            print(f"  {_STAGES[stage]:30}{position * _MM:8.2f}{angle * _DEGREES:8.2f}")
+            print(f"  {STAGES[stage]:30}{position * _MM:8.2f}{angle * _DEGREES:8.2f}")
     else:
         print("Too few of them differ to measure its error. Log pushes from all sides.")
     print(f"\n{'Parameter':32}{'value':>8}    90% interval")
     for name, estimate in fit.parameters.items():
-        label, unit = _LABELS[name]
+        label, unit = LABELS[name]
         value, low, high = np.multiply(estimate, {"mm": _MM, "deg": _DEGREES, "": 1}[unit])
         note = "  not determined" * (name in fit.undetermined)
         label += f" [{unit}]" * bool(unit)
@@ -137,7 +137,7 @@ def _print_fit(result: Calibration) -> None:
         print("  The table's friction does not show in motion. Log force_x and force_y for it.")
     if fit.undetermined:
         print("  What is not determined stays near the scene's value. --suggest N gives pushes.")
-    if rows := _distrusted(result):
+    if rows := distrusted(result):
         print(f"\nDistrusted, and given little weight: {len(rows):,}")
         for each in rows[:_MOST_ROWS]:
             off = f"{each['error_mm']:.1f} mm and {each['error_deg']:.1f}°"

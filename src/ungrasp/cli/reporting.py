@@ -10,6 +10,7 @@ import typer
 from ungrasp.world.errors import Declined, InvalidInput
 
 if TYPE_CHECKING:
+    from ungrasp.pregrasp.toppling import Option
     from ungrasp.views.reports.document import Report
     from ungrasp.world.outcome import Outcome
     from ungrasp.world.plan import Plan
@@ -31,15 +32,19 @@ def check_report(path: Path | None, inputs: Iterable[Path | None]) -> None:
 
 
 def report_task(
-    path: Path | None, scene: "Scene", run: "Outcome | Plan", task: str, robot: str
+    path: Path | None, scene: "Scene", run: "Outcome | Plan | Option", task: str, robot: str
 ) -> dict[str, Path | None]:
     """Save a task's report, if one was asked for. Gives its entry among the files saved."""
     if not path:
         return {"report": None}
+    from ungrasp.pregrasp.toppling import Option, ToppleOutcome
     from ungrasp.views.reports.runs import report_run
+    from ungrasp.views.reports.topples import report_topple
 
     simulated = robot in ("sim", "mujoco")
-    return {"report": _save(report_run(scene, run, task, simulated=simulated), path)}
+    if isinstance(run, Option | ToppleOutcome):
+        return {"report": save_report(report_topple(scene, run, simulated=simulated), path)}
+    return {"report": save_report(report_run(scene, run, task, simulated=simulated), path)}
 
 
 @contextmanager
@@ -51,11 +56,11 @@ def reporting_refusal(path: Path | None, scene: "Scene", task: str) -> Iterator[
         if path:
             from ungrasp.views.reports.runs import report_declined
 
-            _save(report_declined(scene, task, str(error)), path)
+            save_report(report_declined(scene, task, str(error)), path)
         raise
 
 
-def _save(report: "Report", path: Path) -> Path | None:
+def save_report(report: "Report", path: Path) -> Path | None:
     try:
         report.save(path)
     except InvalidInput as error:  # how the task ended still comes first

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ungrasp.cli.common import AsJson, PictureFile, print_json
+from ungrasp.cli.reporting import ReportFile, check_report
 from ungrasp.world.errors import BadValue, InvalidInput
 
 ThrowFile = Annotated[Path, typer.Argument(metavar="FILE.toml", help="The throw file.")]
@@ -33,6 +34,7 @@ def throw(
     output: PathFile = None,
     as_json: AsJson = False,
     plot: PictureFile = None,
+    page: ReportFile = None,
 ) -> None:
     """Aim a throw, or predict the file's own hand path, and save a picture.
 
@@ -44,6 +46,7 @@ def throw(
     from ungrasp.throwing.models import choose
     from ungrasp.throwing.records import read_landings
     from ungrasp.views import canvas, throws
+    from ungrasp.views.reports.throws import report_grip_fit, report_throw
 
     if output and output.suffix.lower() != ".csv":
         raise BadValue("--output", str(output), "must be a name that ends in .csv")
@@ -56,6 +59,7 @@ def throw(
     measured, paths = read_landings(landings, setup.smooth) if landings else (None, set())
     for each in filter(None, (plot, output)):
         check_not_input(each, [*setup.files, *paths, landings or file])
+    check_report(page, [*setup.files, *paths, landings or file])
 
     with blaming(landings or file):
         if measured:
@@ -71,7 +75,11 @@ def throw(
     if output:
         save_hand(output, run.throw.hand, open_at=run.throw.open_at, plane=setup.plane)
     canvas.save(picture, plot)
-    facts["saved"] = [str(each) for each in (output, plot) if each]
+    if page and measured:
+        report_grip_fit(measured, found, next(report.in_words(facts))).save(page)
+    elif page:
+        report_throw(*drawn, has_bin=bool(setup.target), notes=facts["notes"]).save(page)
+    facts["saved"] = [str(each) for each in (output, plot, page) if each]
     if as_json:
         print_json(facts)
     else:

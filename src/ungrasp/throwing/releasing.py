@@ -41,6 +41,11 @@ class Release:
         return np.reshape(elapsed + self._batch.hand.times[0], self._batch.shape)
 
     @property
+    def body(self) -> Body:
+        """The one that was released."""
+        return self._batch.body
+
+    @property
     def time(self) -> Array:
         """(...) the grip's last time, on the hand's clock."""
         return self._on_hands_clock(self._batch.last)

@@ -14,10 +14,11 @@ from ungrasp.throwing.models import Model
 from ungrasp.throwing.releasing import Release, hold_until_open, release
 from ungrasp.throwing.request import Target
 from ungrasp.world.arrays import Array
+from ungrasp.world.drawable import Drawable
 
 
 @dataclass(frozen=True)
-class Throw:
+class Throw(Drawable):
     """A throw, with what became of 2,000 draws of the unknowns.
 
     Attributes:
@@ -29,6 +30,7 @@ class Throw:
         lands_at: The mean time of the landing.
         misses: (2000,) each draw's landing, along x from the target's middle.
         landings: Each draw's `Landing`.
+        released, target: Each draw's `Release`, and what it was judged against.
         notes: What was assumed, in words.
     """
 
@@ -40,6 +42,8 @@ class Throw:
     lands_at: float
     misses: Array = field(repr=False)
     landings: Landing = field(repr=False)
+    released: Release = field(repr=False)
+    target: Target = field(repr=False)
     notes: tuple[str, ...] = ()
 
 
@@ -55,7 +59,8 @@ def summarise(hand: HandPath, open_at: float, released: Release, target: Target)
         ]
     spread, angle_spread, lands_at = map(float, figures)
     probability = float(target.hits(landings.state, times).mean())
-    return Throw(hand, open_at, probability, spread, angle_spread, lands_at, misses, landings)
+    draws = misses, landings, released, target
+    return Throw(hand, open_at, probability, spread, angle_spread, lands_at, *draws)
 
 
 def assess(

@@ -55,8 +55,28 @@ def draw_throw(
     return picture
 
 
+def draw_usual_flight(axes: Axes, throw: Throw) -> None:
+    """Of the draw whose landing is the median, over the landings of them all."""
+    row, every = int(np.argsort(throw.misses)[throw.landings.reached.sum() // 2]), throw.released
+    mass, inertia, drag = (
+        np.broadcast_to(each, throw.misses.shape)[row]
+        for each in (every.body.mass, every.body.inertia, every.body.drag)
+    )
+    com = np.broadcast_to(every.body.com, (len(throw.misses), 2))[row]
+    body = every.body.replace(mass=mass, inertia=inertia, com=com, drag=drag)
+    _flight(axes, body, throw, every, throw.target, True, row)
+    axes.plot(*throw.landings.state[:, :2].T * MM, "|", color=BLUE, alpha=0.1)
+    axes.set_title(f"Throw: {throw.hit_probability:.1%} hit", loc="left", color=INK, fontsize=11)
+
+
 def _flight(
-    axes: Axes, body: Body, throw: Throw, released: Release, target: Target, has_bin: bool
+    axes: Axes,
+    body: Body,
+    throw: Throw,
+    released: Release,
+    target: Target,
+    has_bin: bool,
+    row: int | tuple[()] = (),
 ) -> None:
     shape = (
         stand_in(body.com, float(body.inertia / body.mass))
@@ -70,16 +90,16 @@ def _flight(
         draw_shape(axes, shapely.Polygon(corners), **look)
 
     hand, landing = throw.hand, released.land(target.z)
-    until = min(float(released.slips_at), float(released.time))
+    until = min(float(released.slips_at[row]), float(released.time[row]))
     held = np.arange(hand.times[0], until, max(2 * _STROBE, (until - hand.times[0]) / 12))
     for pose in hand.at(held):
         image(np.append(to_table(pose, body.com), pose[2]), GREY, 0.15)
-    leaves, start = released.take_off()
-    flight = float(landing.time + (released.time - leaves)) if landing.reached else 0.0
+    leaves, start = (each[row] for each in released.take_off())
+    flight = float(np.nan_to_num(landing.time[row] + released.time[row] - leaves))
     for state in fly(body, start, np.arange(0, flight, max(_STROBE, flight / 40))):
         image(state, BLUE, 0.15)
-    if landing.reached:
-        image(landing.state, BLUE, 0.9)
+    if landing.reached[row]:
+        image(landing.state[row], BLUE, 0.9)
         arc = fly(body, start, np.linspace(0, flight, 60))[:, :2] * MM
         axes.plot(*arc.T, color=BLUE, linewidth=0.8, label="centre of mass")
     axes.plot(*hand.poses[:, :2].T * MM, color=ORANGE, linewidth=1.8, label="pads")

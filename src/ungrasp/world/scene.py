@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 from ungrasp.world import limits
 from ungrasp.world.arrays import Array
 from ungrasp.world.cell import Camera, Gripper, Pusher, Table, Task
+from ungrasp.world.drawable import Drawable
 from ungrasp.world.errors import BadValue, keyed
 from ungrasp.world.fit import Fit
 from ungrasp.world.objects import Object, Obstacle
@@ -21,7 +22,7 @@ TOUCHING = 1e-5
 """Metres. Shapes that overlap by no more than this merely touch."""
 
 
-class Scene(Section):
+class Scene(Section, Drawable):
     """A table, a pusher, a camera and what stands on the table: a scene file's whole content."""
 
     table: Table

@@ -1,18 +1,14 @@
-"""The report of a plan or a run: of `push`, `free` and `topple`."""
+"""The report of a plan or a run: of `push` or `free`."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ungrasp.mechanics.checking import check
-from ungrasp.pregrasp.toppling.outcome import ToppleOutcome
 from ungrasp.pushing.planning.goals import equivalent
 from ungrasp.views.reports.agreement import agreement
 from ungrasp.views.reports.document import DEGREES, MM, Report, apart, sentence, table
 from ungrasp.views.sketches.motions import motions
-from ungrasp.views.sketches.plain import Sketch
 from ungrasp.views.sketches.replay import sketch_replay
-from ungrasp.views.sketches.side import sketch_side, topple_frames
 from ungrasp.views.sketches.table import sketch_grasp
 from ungrasp.world.arrays import Array
 from ungrasp.world.outcome import Outcome, Step
@@ -60,12 +56,6 @@ def report_run(
             for n in seen
         ]
         report.charts += agreement(motions(*map(np.array, zip(*rows, strict=True))))
-    if isinstance(run, ToppleOutcome):
-        report.figures.append(_fall(scene, run))
-        last = run.attempts[-1]
-        replay["foreseen"] = [
-            last.object.footprint.placed(last.pose).convex_hull.exterior.coords[:]
-        ]
     if steps:
         report.tables.append(table("Each stroke", _HEAD, _rows(steps, seen)))
     return report
@@ -91,10 +81,6 @@ def _comparable(scene: Scene, run: Outcome) -> dict[int, Array]:
 
 
 def _facts(run: Outcome, task: str) -> dict[str, str]:
-    if isinstance(run, ToppleOutcome):
-        facts = {"Attempts": str(len(run.attempts)), "Balance angle": f"{run.angle * DEGREES:.1f}°"}
-        facts["Energy to topple"] = f"{run.energy * 1000:.1f} mJ"
-        return facts | ({"Landed, from predicted": apart(run.error)} if run.lying else {})
     if grasp := run.grasp:
         x, y = np.multiply(grasp.centre, MM)
         return {
@@ -113,13 +99,3 @@ def _rows(steps: Sequence[Step], seen: dict[int, Array]) -> Iterator[list[str]]:
         lengths = f"{stroke.length * MM:.0f} mm", f"{stroke.height * MM:.0f} mm"
         start = "lifts" if stroke.lift else "stays down"
         yield [str(number + 1), step.object, start, *lengths, miss, step.note]
-
-
-def _fall(scene: Scene, run: ToppleOutcome) -> Sketch:
-    """The last attempt from the side, as it was meant to go."""
-    option = run.attempts[-1]
-    part, height = option.fall.part, option.stroke.height
-    found = check(scene, direction=option.direction, height=height, object=part.name)
-    frames = topple_frames(found.ahead, np.nan_to_num(found.behind), part.centre_of_mass[2], height)
-    side = sketch_side(found) | {"frames": frames}
-    return side | {"kind": "side", "title": "The last attempt, as predicted"}
