@@ -9,7 +9,7 @@ from ungrasp.pushing.control.dialogue import Stepper, drive
 from ungrasp.pushing.control.task import MethodName, Options, PushTask
 from ungrasp.pushing.planning.goals import Wanted
 from ungrasp.pushing.planning.surroundings import parking_spot
-from ungrasp.pushing.tools.forecast import Forecast
+from ungrasp.pushing.tools.forecast import Forecast, wall_frictions
 from ungrasp.world.arrays import Array, finite
 from ungrasp.world.errors import BadValue, Declined
 from ungrasp.world.outcome import Learned, Step
@@ -94,7 +94,9 @@ class _Ideal:
         if task.scene.pusher.tool.kind == "tip" and name not in task.fixtures:
             after = engine.run(before[None], stroke.path[None])[0][0]
         else:
-            after, stopped = Forecast(task.scene, part, walls=True).outcome(before, stroke)
+            walls = float(np.mean(wall_frictions(task.scene))) if stroke.until_force else None
+            forecast = Forecast(task.scene, part, walls=walls, tolerance=5e-5)
+            after, stopped = forecast.outcome(before, stroke)
         self.seen[name] = after
         self.steps.append(Step(stroke, before, after, after, name))
         return stopped

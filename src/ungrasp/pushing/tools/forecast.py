@@ -1,6 +1,7 @@
 """What a stroke with any tool does to one part, under many models."""
 
 import numpy as np
+import shapely
 
 from ungrasp.pushing.crowd import Crowd, Swept, _kernel, crowd_of
 from ungrasp.pushing.preparation import TOLERANCE
@@ -19,16 +20,22 @@ class Forecast:
     """The many-contact solver, for a part that is alone on the table.
 
     Args:
-        walls: Whether the obstacles are there too.
+        walls: If given, the obstacles are there too, with this friction. Those that touch are
+            merged, so that no corner catches in a seam.
         tolerance: As for `predict`.
     """
 
     def __init__(
-        self, scene: Scene, part: Object, *, walls: bool = False, tolerance: float = TOLERANCE
+        self,
+        scene: Scene,
+        part: Object,
+        *,
+        walls: float | None = None,
+        tolerance: float = TOLERANCE,
     ) -> None:
         kept, key = scene.memo.setdefault(Forecast, {}), (part.name, walls)
         if key not in kept:
-            obstacles = scene.obstacles if walls else ()
+            obstacles = [] if walls is None else _merged(scene, walls)
             kept[key] = scene.replace(objects=[part], obstacles=obstacles, task={})
         self._scene: Scene = kept[key]
         self._tolerance = tolerance
@@ -78,3 +85,29 @@ class Forecast:
 def course_of(stroke: Stroke) -> Array:
     """(K, 3) The tool's poses."""
     return np.column_stack([stroke.path, stroke.tool_angles])
+
+
+def wall_frictions(scene: Scene) -> tuple[float, float]:
+    """The least and the most that any obstacle may have. One number is good to about a half."""
+    ranges = [each.friction or scene.pusher.friction for each in scene.obstacles]
+    wide = [(low, high) if low < high else (0.5 * low, 1.5 * low) for low, high in ranges]
+    return float(np.min(wide, initial=10.0)), min(float(np.max(wide, initial=0.0)), 10.0)
+
+
+def _merged(scene: Scene, friction: float) -> list[dict[str, object]]:
+    grown = shapely.buffer(
+        [each.shape.geometry for each in scene.obstacles], 1e-6, join_style="mitre"
+    )
+    whole = shapely.union_all(grown).buffer(-1e-6, join_style="mitre").simplify(1e-6)
+    return [
+        {
+            "outline": shapely.get_coordinates(piece.exterior),
+            "holes": [{"outline": shapely.get_coordinates(ring)} for ring in piece.interiors],
+            "height": min(
+                each.height for each in scene.obstacles if piece.dwithin(each.shape.geometry, 1e-5)
+            ),
+            "friction": friction,
+        }
+        for piece in shapely.get_parts(whole)
+        if not piece.is_empty
+    ]

@@ -16,7 +16,7 @@ from ungrasp.pushing.planning.pilot import contacts_of
 from ungrasp.pushing.tools.arm import Arm
 from ungrasp.pushing.tools.fixtures import Fixture
 from ungrasp.pushing.tools.flat import transit_for
-from ungrasp.pushing.tools.forecast import Forecast
+from ungrasp.pushing.tools.forecast import Forecast, wall_frictions
 from ungrasp.pushing.tools.holds import holds_of
 from ungrasp.pushing.tools.kit import Room
 from ungrasp.pushing.tools.seats import compose, find_seats
@@ -46,12 +46,16 @@ class Cloud(NamedTuple):
 
 
 class Press(NamedTuple):
-    """A stroke whose last leg presses the part, the cloud after it, and the way to back off."""
+    """A stroke whose last leg presses the part, the cloud after it, and the way to back off.
+
+    It `seeks` the force, unless it is only to nudge the part along a lone wall.
+    """
 
     stroke: Stroke
     cloud: Cloud
     back: Array
     usual_force: float
+    seeks: bool
 
     def is_pressing(self, at: Array) -> bool:
         """Whether a tool that stopped there had come to the part, and not met something else."""
@@ -103,15 +107,11 @@ class Homing:
         self._transit = transit_for(scene.pusher, section, around, (self._gap, self._hover))
         self._lift = scene.pusher.lift_time * speed if scene.pusher.can_lift else np.inf
         self._arm = Arm(scene, poses, part, self.height, self._gap)
-        rough = [  # a wall's friction is what stops a part short, so take the most that it may be
-            each.replace(friction=min(1.5 * (each.friction or scene.pusher.friction).middle, 10))
-            if len(set(each.friction or scene.pusher.friction)) == 1
-            else each.replace(friction=(each.friction or scene.pusher.friction).high)
-            for each in scene.obstacles
+        # A rough wall may stop the part short, and a smooth one let it shoot out sideways.
+        fine = float(np.clip(fixture.goal.tolerance[0] / 2, 2e-5, 1e-4))
+        self._forecasts = [
+            Forecast(scene, part, walls=each, tolerance=fine) for each in wall_frictions(scene)
         ]
-        fine = float(np.clip(fixture.goal.tolerance[0] / 2, 2e-5, 2e-4))
-        walled = scene.replace(obstacles=rough)
-        self._forecast = Forecast(walled, part, walls=True, tolerance=fine)
 
         contacts = contacts_of(scene, hold.handling, self._gap)
         if not scene.pusher.tool.is_round:
@@ -127,36 +127,45 @@ class Homing:
         return Cloud(poses, models[random.integers(len(models), size=_CLOUD)])
 
     def is_home(self, cloud: Cloud) -> bool:
-        return bool(self._misses(cloud.poses).max() < 0.5)
+        slid = abs(self._slid(cloud.poses).mean()) / self._fixture.goal.tolerance[0]
+        return bool(self._misses(cloud.poses).max() < 0.5 and slid < 0.6)
 
-    def rehearse(self, pose: Array, error: tuple[float, float], models: Array) -> Array | None:
-        """Where presses from `pose` would seat the part, or None if they would not."""
+    def recentred(self, cloud: Cloud, look: Look) -> Cloud:
+        """Along a lone wall, only the camera knows where the part is."""
+        along = np.append(rotate(self._fixture.normals[0], np.pi / 2), 0.0)
+        shifts = self._slid(look.pose) - self._slid(cloud.poses)
+        return Cloud(cloud.poses + shifts[:, None] * along, cloud.models)
+
+    def can_seat(self, pose: Array, error: tuple[float, float], models: Array) -> bool:
+        """Whether presses from `pose` would seat the part."""
         cloud = self.cloud(Look(pose, error), models, np.random.default_rng(0))
         for _ in range(8):
             if not (press := next(self.presses(cloud, None, anyhow=True), None)):
                 break
-            if self.is_home(cloud := press.cloud):
-                return np.asarray(cloud.poses.mean(axis=0))
-        return None
+            cloud = self.recentred(press.cloud, Look(press.cloud.poses.mean(axis=0), error))
+            if self.is_home(cloud):
+                return True
+        return False
 
     def presses(self, cloud: Cloud, tool: Array | None, anyhow: bool = False) -> Iterator[Press]:
         """The best first. `tool` is its pose if it is down; `anyhow` ignores the way there."""
         pose = cloud.poses.mean(axis=0)
-        courses, backs = self._courses(pose)
+        courses, backs, seeks = self._courses(pose)
         if not len(courses):
             return
         # The poses at the ends of the cloud try every press first.
         spots = cloud.poses[:, :2] @ self._fixture.normals[[0, -1]].T
         spots = np.column_stack([spots, cloud.poses[:, 2], self._misses(cloud.poses)])
         extremes = np.unique([*spots.argmax(axis=0), spots[:, 2].argmin()])
-        scouts = Cloud(cloud.poses[extremes], cloud.models[extremes])
-        order = np.argsort(self._try(scouts, courses)[1])
+        scouts = Cloud(*(np.repeat(each[extremes], 2, axis=0) for each in cloud))
+        order = np.argsort(self._try(scouts, courses, seeks)[1])
         for group in np.split(order, np.arange(_FINALISTS, len(order), _FINALISTS)):
-            ends, scores = self._try(cloud, courses[group])
+            ends, scores = self._try(cloud, courses[group], seeks[group])
             for best in np.argsort(scores)[: np.isfinite(scores).sum()]:
                 course, after = courses[group[best]], self._roughened(cloud, ends[best])
                 for stroke in self._strokes(pose, course, tool, anyhow):
-                    yield Press(stroke, after, backs[group[best]], self._usual.max_force)
+                    row, most = group[best], self._usual.max_force
+                    yield Press(stroke, after, backs[row], most, bool(seeks[row]))
 
     def _roughened(self, cloud: Cloud, ends: Array) -> Cloud:
         """A part that has slid along a wall may have left it a little, which no model shows."""
@@ -175,25 +184,36 @@ class Homing:
         shifts = np.linalg.norm(shift, axis=-1) / position
         return np.asarray(np.hypot(shifts, change[..., 2] / goal.tolerance[1]))
 
-    def _try(self, cloud: Cloud, courses: Array) -> tuple[Array, Array]:
-        """The cloud's poses (C, N, 3) after each course, and scores (C,): the less, the better."""
-        count, goal = len(cloud.poses), self._fixture.goal
-        poses, models = (np.tile(each, (len(courses), 1)) for each in cloud)
-        swept = self._forecast.run(self._pattern, poses, models, np.repeat(courses, count, axis=0))
-        ends = swept.poses.reshape(len(courses), count, 3)
-        misses, unmet = self._misses(ends), (swept.reached > 1 - 1e-6).reshape(-1, count)
-        scores = (misses.mean(axis=1) + misses.max(axis=1) + 0.2) * (1 + 3 * unmet.mean(axis=1))
-        if not self._fixture.whole:
-            slid = (ends - equivalent(goal.part, goal.pose, ends))[..., :2]
-            slid = np.abs(slid @ rotate(self._fixture.normals[0], np.pi / 2)).mean(axis=1)
-            scores += slid / goal.tolerance[0]
-        return ends, np.where(unmet.mean(axis=1) > 0.3, np.inf, scores)
+    def _slid(self, poses: Array) -> Array:
+        """(...) Metres from the goal along a lone wall."""
+        goal, along = self._fixture.goal, rotate(self._fixture.normals[0], np.pi / 2)
+        change = poses - equivalent(goal.part, goal.pose, poses)
+        return np.asarray(change[..., :2] @ along * (not self._fixture.whole))
 
-    def _courses(self, pose: Array) -> tuple[Array, Array]:
-        """The tool's first and last poses (C, 2, 3) in each clear press, and its retreat."""
+    def _try(self, cloud: Cloud, courses: Array, seeks: Array) -> tuple[Array, Array]:
+        """The cloud's poses (C, N, 3) after each course, and scores (C,): the less, the better."""
+        ends = np.empty((len(courses), len(cloud.poses), 3))
+        unmet = np.empty(ends.shape[:2])
+        for first, forecast in enumerate(self._forecasts):
+            poses, models = (np.tile(each[first::2], (len(courses), 1)) for each in cloud)
+            tools = np.repeat(courses, len(poses) // len(courses), axis=0)
+            swept = forecast.run(self._pattern, poses, models, tools)
+            ends[:, first::2] = swept.poses.reshape(len(courses), -1, 3)
+            unmet[:, first::2] = (swept.reached > 1 - 1e-6).reshape(len(courses), -1)
+        misses, share = self._misses(ends), unmet.mean(axis=1) * seeks
+        scores = (misses.mean(axis=1) + misses.max(axis=1) + 0.1) * (1 + 3 * share)
+        slid = self._slid(ends) / self._fixture.goal.tolerance[0]
+        scores += 12 * np.maximum(np.abs(slid.mean(axis=1)) - 0.3, 0) + 2 * slid.std(axis=1)
+        return ends, np.where(share > 0.3, np.inf, scores)
+
+    def _courses(self, pose: Array) -> tuple[Array, Array, Array]:
+        """Each clear press: the tool's ends (C, 2, 3), its retreat, and whether it seeks a wall."""
         goal, pusher = self._fixture.goal, self._pusher
         inward = rotate(self._normals, pose[2])
-        useful = np.flatnonzero((inward @ self._fixture.normals.T).min(axis=1) < -0.6)
+        presses = (inward @ self._fixture.normals.T).min(axis=1) < -0.6
+        along, slid = rotate(self._fixture.normals[0], np.pi / 2), self._slid(pose)
+        nudges = (inward @ along * np.sign(slid) < -0.3) & (abs(slid) > 0.3 * goal.tolerance[0])
+        useful = np.flatnonzero(presses | nudges)
         chosen = useful[
             np.unique(np.linspace(0, len(useful) - 1, _SITES).astype(int))[: len(useful)]
         ]
@@ -203,21 +223,23 @@ class Homing:
             seats, rooms = seats[:, None], np.ones((len(points), 1))
         else:
             seats, rooms = find_seats(pusher, self._section, points, normals)
-        home, courses, backs = equivalent(goal.part, goal.pose, pose), [], []
-        for own, room, normal in zip(seats, rooms, inward, strict=True):
-            for slant in _SLANTS:
+        home, courses, backs, seeks = equivalent(goal.part, goal.pose, pose), [], [], []
+        for own, room, normal, site in zip(seats, rooms, inward, chosen, strict=True):
+            kinds = [(each, True) for each in _SLANTS] * int(presses[site])
+            for slant, seek in kinds + [(each, False) for each in _SLANTS] * int(nudges[site]):
                 way = np.append(heading(np.arctan2(normal[1], normal[0]) + slant), 0.0)
                 for seat in own[np.argsort(-room)[: np.count_nonzero(room)]]:
                     touch = compose(pose, seat)
                     # As far as would take the part to the first wall that it heads for, or home.
-                    depth = max((compose(home, seat) - touch)[:2] @ normal, 0.0) + _BEYOND
+                    depth = max((compose(home, seat) - touch)[:2] @ normal, 0.0) + _BEYOND * seek
                     course = touch + np.outer((-self._gap, depth), way) / np.cos(slant)
                     clear = self._transit.from_part(pose, course[:1]) > 0.8 * self._gap
                     if clear and self._transit.is_clear(course):
                         courses.append(course)
                         backs.append(-(self._hover + 0.001) * way[:2] / np.cos(slant))
+                        seeks.append(seek)
                         break
-        return np.reshape(courses, (-1, 2, 3)), np.reshape(backs, (-1, 2))
+        return np.reshape(courses, (-1, 2, 3)), np.reshape(backs, (-1, 2)), np.array(seeks)
 
     def _strokes(
         self, pose: Array, course: Array, tool: Array | None, anyhow: bool

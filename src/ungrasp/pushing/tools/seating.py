@@ -14,13 +14,12 @@ from ungrasp.pushing.control.belief import Belief
 from ungrasp.pushing.control.dialogue import Dialogue
 from ungrasp.pushing.control.session import Ended, Session
 from ungrasp.pushing.control.tracking import Look
-from ungrasp.pushing.planning.goals import Goal, PoseGoal, equivalent
+from ungrasp.pushing.planning.goals import Goal, equivalent
 from ungrasp.pushing.tools.fixtures import Fixture
 from ungrasp.pushing.tools.homing import Homing, Press
 from ungrasp.pushing.tools.kit import Room, tool_pose
 from ungrasp.world.arrays import Array, finite
 from ungrasp.world.outcome import Step
-from ungrasp.world.poses import rotate
 from ungrasp.world.robot import Stopped
 
 _TRIES, _PRESSES = 4, 8
@@ -57,23 +56,17 @@ class Seating:
         """Returns once the part is seated. Otherwise raises `Ended`."""
         stage, goal, trouble = self._fixture.stage, self._goal, ""
         models = self._belief.learned.models
-        if (seated := self._homing().rehearse(stage.pose, self._look.error, models)) is None:
+        if not self._homing().can_seat(stage.pose, self._look.error, models):
             raise Ended(
                 f"no presses were found that would seat {self._name!r}. The tool needs room to"
                 " press it towards each wall, on a face that is not too steep"
             )
         for attempt in range(_TRIES):
             nearer = goal.distance(self._look.pose) < goal.distance(stage.pose)
-            if not self._fixture.whole:  # it will slide along the wall, so start it further back
-                along = rotate(self._fixture.normals[0], np.pi / 2)
-                slid = (seated - equivalent(goal.part, goal.pose, seated))[:2] @ along
-                back = np.append(np.clip(slid, -0.005, 0.005) * along, 0.0)
-                stage = PoseGoal(goal.part, stage.pose - back, stage.tolerance)
-            if not (nearer and (self._fixture.whole or not attempt)):
+            if not (nearer or attempt % 2):
                 yield from self._pursue(stage)
             if not (trouble := (yield from self._press_home())):
                 return
-            seated = self._look.pose
         raise Ended(f"{self._name!r} would not seat: {trouble}")
 
     def _homing(self) -> Homing:
@@ -96,7 +89,8 @@ class Seating:
             if not (yield from session.go_ahead(press.stroke)):
                 return "it moves between a look and its stroke"
             met = yield from self._feel(press)
-            cloud, unmet = press.cloud, unmet + (not met)
+            met = met or not press.seeks
+            cloud, unmet = homing.recentred(press.cloud, self._look), unmet + (not met)
             if unmet > 1:
                 raise Ended(
                     f"{self._name!r} was pressed past its goal twice, and the robot met no force."
@@ -108,7 +102,7 @@ class Seating:
             allowed = 4 * np.take(error, (0, 0, 1)) + 3 * expected.std(axis=0) + (2e-4, 2e-4, 2e-3)
             if not met or np.any(np.abs(pose - expected.mean(axis=0)) > allowed):
                 cloud = homing.cloud(self._look, self._belief.learned.models, self._random)
-            elif homing.is_home(cloud):
+            elif press.seeks and homing.is_home(cloud):
                 return (yield from self._confirm(expected.mean(axis=0)))
         return f"it is seen {mm(self._goal.error(self._look.pose)[0])} from its goal"
 
