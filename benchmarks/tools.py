@@ -55,7 +55,7 @@ def seat_task(seed, kind, tool="tip"):
     x, y = edges[random.choice(np.flatnonzero(lengths > 0.6 * lengths.max()))]
     turn = -np.arctan2(y, x)
     low = to_table((0, 0, turn), part.shape.hull).min(axis=0)
-    walls = [{"box": (0.6, 0.02), "at": (0.03, -0.26)}, {"box": (0.02, 0.3), "at": (-0.26, -0.1)}]
+    walls = [{"box": (0.6, 0.02), "at": (0.03, -0.26)}, {"box": (0.02, 0.34), "at": (-0.26, -0.1)}]
     goal = (*(-0.25 - low + (0.1 * (kind == "wall"), 0)), turn)
     return scene.replace(
         objects=[part.replace(goal=goal, pose=np.add(part.pose, (0.1, 0.1, 0)))],

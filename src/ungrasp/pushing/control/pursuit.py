@@ -168,6 +168,7 @@ class Pursuit:
             session.record(f"{response.value}: something else may have moved it, or held it")
         # One odd stroke may be a bump. A first one, a second or a still image is a fault.
         faulty = response is Response.STILL or (response is Response.ELSEWHERE and not forgiving)
+        faulty = faulty and not (forgiving and self._excused())
         # After a still image the tip did back off, wherever the image has the part.
         clear = response is Response.STILL or (yield from self._clear_tip(only_back=faulty))
         if faulty:
@@ -178,6 +179,10 @@ class Pursuit:
         if not clear:
             raise Ended(f"the tip is against {self._name!r}, with no clear way to back off")
         return response is Response.AS_PUSHED
+
+    def _excused(self) -> bool:
+        """Whether the tool, and not the camera, may be why a part did not move as pushed."""
+        return False
 
     def _clear_tip(self, only_back: bool) -> Dialogue[bool]:
         """If the part turned further than expected, back off: lifting against it could tip it.

@@ -100,7 +100,8 @@ class PushTask:
                 advice = why_not_pull(self.scene, self.goals, session.poses())
                 raise Declined(f"{end}{advice}") from None
             return self.outcome(False, str(end))
-        return self.outcome(True, "reached the goal" + "s" * (len(self.goals) > 1))
+        seated = ", pressed into the fixture" * bool(self.fixtures and session.history)
+        return self.outcome(True, "reached the goal" + "s" * (len(self.goals) > 1) + seated)
 
     def outcome(self, reached: bool, reason: str) -> Outcome:
         session = self.session

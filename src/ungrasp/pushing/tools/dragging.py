@@ -30,6 +30,8 @@ _SWING = 1.2
 """The friction that stands for how far a route may pull to either side of straight ahead."""
 _BOWS = np.array([0, -0.02, 0.02, -0.05, 0.05, -0.1, 0.1, -0.17, 0.17, -0.27, 0.27])
 """How far the tool's path may bow out, as shares of its length, to steer the part's last angle."""
+_CENTRAL = 0.4
+"""Of the equal-area radius, from the centre of friction."""
 _SHARES = np.linspace(0, 1, MARKS)
 
 
@@ -42,6 +44,7 @@ class Dragging(Carrying):
         super().__init__(job)
         self._firm = replace(self.pattern, press=self._grip.firm)
         self._targets, self._straight = np.empty((0, 5)), False
+        self._slips, self._afresh = 0, False
 
     def find_route(self, pose: Array, tip: Array | None, model: Model) -> bool:
         """The press draws the centre of friction to the tool, which leaves it less leverage."""
@@ -53,16 +56,22 @@ class Dragging(Carrying):
         return super().find_route(pose, tip, model._replace(length=length, friction=_SWING))
 
     def moves(self, now: Situation, tool: Array | None) -> Iterator[Move]:
-        self._straight = True
+        tool, self._straight = None if self._afresh else tool, True
         yield from self._direct(now, tool)
         self._straight = False
         yield from super().moves(now, tool)
 
     def taken(self, after: Array | None) -> float:
+        self._afresh &= after is None
         return np.inf if self._straight else super().taken(after)
 
     def retreats(self, pose: Array, last: Stroke) -> list[Stroke] | None:
         return None
+
+    def slipped(self) -> bool:
+        """Once is put down to the hold, which is then taken afresh, and trusted less."""
+        self._slips, self._afresh = self._slips + 1, True
+        return self._slips == 1
 
     def holds(self, pose: Array, last: Stroke) -> bool:
         return bool(last.press or last.suction)
@@ -113,11 +122,16 @@ class Dragging(Carrying):
         far = float(np.hypot(*(centres[1] - centres[0])))
         weights = np.array([1 / position, 1 / position, 1 / angle])
         off = np.linalg.norm(change * weights)
-        held = self._held_at(pose, tool)
+        held, radius = self._held_at(pose, tool), self.part.base_shape.equal_area_radius
+        # A hold that is near its limit in twist creeps, so ask for some to spare.
+        models = now.doubt.models * (1, 1, 1.3 + 0.7 * self._slips, 1)
         for hitch in [*held, np.array(middle)]:
-            for pattern in (self._firm, self.pattern)[: 1 + (self._grip.firm > self._grip.light)]:
+            # A part may rest on a few high spots, and a firm press outside them would rock it.
+            central = np.hypot(*(hitch - now.model.centre)) < _CENTRAL * radius
+            firm = central and self._grip.firm > self._grip.light
+            for pattern in (self._firm, self.pattern)[not firm :]:
                 tools, _ = self._steered(pattern, hitch, course, now)
-                ends = self.forecast.run(pattern, pose[None], now.doubt.models, tools[None]).poses
+                ends = self.forecast.run(pattern, pose[None], models, tools[None]).poses
                 misses = np.abs(ends[:, 0] - course[-1]) * weights
                 # An error in position is soon mended, and one in angle is not.
                 shift, turn = np.hypot(*misses[:, :2].T).mean(), misses[:, 2].mean()

@@ -28,6 +28,8 @@ class Fixture(NamedTuple):
     Attributes:
         stage: The goal a little way off them, which the camera can reach.
         normals: (C, 2) Out of the obstacle, at each contact.
+        points: (C, 2) Of the contacts.
+        away: (2,) A shift that takes the part at least a metre off each.
         whole: Whether they fix the position too. One wall leaves the part free along it.
         height: Of the lowest of them.
     """
@@ -35,6 +37,8 @@ class Fixture(NamedTuple):
     goal: PoseGoal
     stage: PoseGoal
     normals: Array
+    points: Array
+    away: Array
     whole: bool
     height: float
 
@@ -104,7 +108,9 @@ def _fixture(scene: Scene, goal: PoseGoal, noise: Noise) -> Fixture | None:
     fine = fine if whole else max(min(0.6 * coarse[0], fine), noise.finest_tolerance[0])
     tolerance = fine, min(coarse[1], max(_USUAL[1], 2 * noise.finest_tolerance[1]))
     stage = PoseGoal(part, goal.pose + np.append(away * room / least, 0.0), tolerance)
-    return Fixture(goal, stage, normals, whole, min(each.height for each in walls))
+    return Fixture(
+        goal, stage, normals, points, away / least, whole, min(each.height for each in walls)
+    )
 
 
 def _contacts(area: shapely.Geometry, walls: shapely.Geometry, near: float) -> tuple[Array, Array]:

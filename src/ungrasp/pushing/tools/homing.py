@@ -23,7 +23,7 @@ from ungrasp.pushing.tools.seats import compose, find_seats
 from ungrasp.pushing.tools.sites import hull_contacts, normals_of, only_safe, points_of
 from ungrasp.pushing.tools.sweeps import nearest_turn
 from ungrasp.world.arrays import Array
-from ungrasp.world.poses import heading, rotate
+from ungrasp.world.poses import heading, rotate, to_object, to_table
 from ungrasp.world.scene import Scene
 from ungrasp.world.stroke import Stroke
 
@@ -113,6 +113,8 @@ class Homing:
             Forecast(scene, part, walls=each, tolerance=fine) for each in wall_frictions(scene)
         ]
 
+        self._slippery = Forecast(scene, part, walls=0.03, tolerance=fine)
+
         contacts = contacts_of(scene, hold.handling, self._gap)
         if not scene.pusher.tool.is_round:
             contacts = hull_contacts(contacts, part, self.height, scene.pusher.radius)
@@ -124,6 +126,11 @@ class Homing:
     def cloud(self, look: Look, models: Array, random: np.random.Generator) -> Cloud:
         errors = 1.5 * np.take(look.error, (0, 0, 1))
         poses = look.pose + errors * random.normal(size=(_CLOUD, 3)).clip(-2, 2)
+        # Noise puts some inside a wall, where the part cannot be.
+        goal, _, normals, points, away, *_ = self._fixture
+        homes = equivalent(goal.part, goal.pose, poses)[:, None]
+        gaps = np.sum((to_table(poses[:, None], to_object(homes, points)) - points) * normals, -1)
+        poses[:, :2] += np.maximum(-gaps.min(axis=1, keepdims=True), 0.0) * away
         return Cloud(poses, models[random.integers(len(models), size=_CLOUD)])
 
     def is_home(self, cloud: Cloud) -> bool:
@@ -204,6 +211,14 @@ class Homing:
         scores = (misses.mean(axis=1) + misses.max(axis=1) + 0.1) * (1 + 3 * share)
         slid = self._slid(ends) / self._fixture.goal.tolerance[0]
         scores += 12 * np.maximum(np.abs(slid.mean(axis=1)) - 0.3, 0) + 2 * slid.std(axis=1)
+        # Soft contacts creep, so a press that holds only by friction is the worse.
+        mean, model = cloud.poses.mean(axis=0), cloud.models[:1] * (1, 1, 1, 0.2)
+        slipped = self._slippery.run(self._pattern, mean[None], model, courses).poses[:, 0]
+        scores += np.minimum(0.05 * self._misses(slipped), 0.6)
+        # If the robot does meet the force, the part was not one of those that slid away.
+        for row in np.flatnonzero((share > 0) & (share < 1)):
+            away = unmet[row] > 0
+            ends[row, away] = np.resize(ends[row, ~away], (away.sum(), 3))
         return ends, np.where(share > 0.3, np.inf, scores)
 
     def _courses(self, pose: Array) -> tuple[Array, Array, Array]:

@@ -136,6 +136,9 @@ class ToolPursuit(Pursuit):
         ends = self._method.way.ends(before.pose, stroke, firm, models)
         return self._belief.judge(before, ends, firm[-1], self._look)
 
+    def _excused(self) -> bool:
+        return self._method.way.slipped()
+
     def _clear_tip(self, only_back: bool) -> Dialogue[bool]:
         session, pose = self._session, self._look.pose
         last = session.history[-1].stroke

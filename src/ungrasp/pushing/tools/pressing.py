@@ -19,6 +19,8 @@ _SCANT, _LIGHT, _FIRM = 1.15, 1.75, 4.0
 """Times the least press: the least that is tried, that for steering, and that for carrying."""
 _MOST_WEIGHTS = 20
 """A cup pulls no more than this many times the part's weight."""
+_BEARING = 0.7
+"""The share of a pad's radius that should be on the top."""
 _INSET = 0.85
 """The share of the support, about the centre of mass, over which the tool presses."""
 
@@ -46,8 +48,9 @@ def find_grip(scene: Scene, part: Object, error: float) -> Grip:
     top = part.section(part.top - min(MISFIT / 2, part.top / 2)).geometry
     flat = top.buffer(-pusher.radius - error)
     suction = min(pusher.max_suction, _MOST_WEIGHTS * part.mass * GRAVITY) * (not flat.is_empty)
-    if flat.is_empty:  # A pad may stick out. So may a cup, but it is then only a pad.
-        flat = top.buffer(-2 * error)
+    if not suction:  # A pad may stick out. So may a cup, but it is then only a pad.
+        flat = top.buffer(-_BEARING * pusher.radius - error / 2)
+        flat = top.buffer(-2 * error) if flat.is_empty else flat
     light, firm = _presses(scene, part, suction)
     support, centre = shapely.Polygon(part.support_hull), tuple(part.centre_of_mass[:2])
     area = flat.intersection(shapely.affinity.scale(support, _INSET, _INSET, origin=centre))

@@ -75,6 +75,10 @@ class Way(Pilot):
         paths = self.travel.retreats(pose, tip)
         return [replace(self.pattern, path=path, lift=False, angles=angles) for path in paths]
 
+    def slipped(self) -> bool:
+        """Note that the part did not follow. Returns whether the tool may have slipped on it."""
+        return False
+
     def holds(self, pose: Array, last: Stroke) -> bool:
         """Whether the tool is on or in the part, so that it must be lifted out at the end."""
         return False
