@@ -1,6 +1,7 @@
 """Making an object graspable: in MuJoCo, under hidden conditions, judged on the true poses."""
 
 import time
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +44,12 @@ def boxed_in(seed, **tables):
     parts = [{"box": size, "pose": (*np.subtract(cell, 1) * (size + 0.002), 0)} for cell in cells]
     face = 1.5 * size[1] + 0.004
     return _placed(parts, [(-0.3, face, 0.3, face + 0.02)] * (seed % 2), random, **tables)
+
+
+def beside_keep_still(seed):
+    scene, still = boxed_in(seed), 1 + seed // 2 % 8
+    parts = [part.replace(keep_still=index == still) for index, part in enumerate(scene.objects)]
+    return scene.replace(objects=parts)
 
 
 def by_a_wall(seed, **tables):
@@ -183,7 +190,7 @@ def _summary(runs):
     return (
         f"{len(good)} of {len(runs)}; {lowerings:.2f} lowerings and {strokes:.2f} strokes on"
         f" average; median {seconds:.1f} s"
-    )
+    ) + "".join(f"\n    {fault}" for run in runs for fault in run.faults)
 
 
 def boxed():
@@ -195,10 +202,10 @@ def wall():
 
 
 def heaps():
-    ours, theirs = _runs(in_a_pile), _runs(in_a_pile, method="sweep", max_strokes=10)
+    ours, theirs = _runs(in_a_pile), _runs(in_a_pile, 50, method="sweep", max_strokes=10)
     yield "A named target in a pile of 10 to 20", _summary(ours)
-    yield "The same, by up to 10 sweeps through the densest region", _summary(theirs)
-    counts = np.array([[len(run.strokes) for run in runs] for runs in (ours, theirs)])
+    yield "The first 50, by up to 10 sweeps", _summary(theirs)
+    counts = np.array([[len(run.strokes) for run in runs] for runs in (ours[:50], theirs)])
     hard = counts[:, counts[1] >= 4]
     planned, swept = hard.mean(axis=1)
     yield (
@@ -211,6 +218,17 @@ def cards():
     runs = _runs(card)
     yield "A card dragged by the pad to an overhang", _summary(runs)
     yield "Cards dropped", str(sum("fell" in " ".join(run.faults) for run in runs))
+
+
+def awkward():
+    for name, make in (
+        ("A box in a corner", in_a_corner),
+        ("A tile pushed to an overhang", too_wide),
+        ("A pile by an edge, a wall and keep_still", hemmed),
+        ("Boxed in, with one block to keep still", beside_keep_still),
+        ("Boxed in, and the pusher cannot lift", partial(boxed_in, pusher={"can_lift": False})),
+    ):
+        yield name, _summary(_runs(make, 30))
 
 
 def choosing():
@@ -238,4 +256,11 @@ def choosing():
     yield "Preparing their scene, once", f"median {setup:.3f} s"
 
 
-SECTIONS = {"boxed": boxed, "wall": wall, "heaps": heaps, "cards": cards, "choosing": choosing}
+SECTIONS = {
+    "boxed": boxed,
+    "wall": wall,
+    "heaps": heaps,
+    "cards": cards,
+    "awkward": awkward,
+    "choosing": choosing,
+}

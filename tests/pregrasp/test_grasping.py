@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import shapely
+import trimesh
 
 import ungrasp
 from benchmarks.crowd import pile
@@ -121,3 +122,19 @@ def test_bad_poses_are_refused():
         grasp_margin(scene_of(LONG), (0, np.nan, 0))
     with pytest.raises(ungrasp.InvalidInput, match="grasp_margin"):
         find_grasp(scene_of(LONG), np.zeros((2, 3)))
+
+
+def _turned(profile, mass=0.2):
+    """A scene with one solid of revolution, from (radius, height) pairs."""
+    solid = trimesh.creation.revolve([(0, 0), *profile, (0, profile[-1][1])], sections=48)
+    mesh = ungrasp.Mesh(solid.vertices, solid.faces, "turned")
+    part = {"name": "turned", "mesh": mesh, "mass": mass}
+    return ungrasp.Scene(table={"friction": 0.3}, objects=[part])
+
+
+def test_a_mesh_is_pinched_where_the_fingers_can_meet_upright_faces():
+    assert find_grasp(_turned([(0.03, 0), (0.005, 0.04)])) is None
+    bottle = _turned([(0.05, 0), (0.05, 0.1), (0.012, 0.13), (0.012, 0.2)])
+    assert find_grasp(bottle).width == pytest.approx(0.024, abs=0.001)
+    barrel = _turned([(0.01, 0), (0.03, 0.015), (0.03, 0.025), (0.005, 0.05)])
+    assert find_grasp(barrel).width == pytest.approx(0.06, abs=0.001)

@@ -14,6 +14,7 @@ from ungrasp.pushing.crowd.geometry import Shapes
 from ungrasp.world.arrays import Array, Indices, finite
 from ungrasp.world.errors import InvalidInput
 from ungrasp.world.grasp import Grasp, GraspKind
+from ungrasp.world.objects import Object
 from ungrasp.world.poses import to_table, wrap
 from ungrasp.world.scene import Scene, require_scene
 
@@ -142,15 +143,24 @@ def footprints(scene: Scene) -> tuple[World, int]:
 def holds_of(scene: Scene, index: int) -> Holds:
     """The grasps that one object would allow if it stood alone, as the kernel takes them."""
     if (Holds, index) not in scene.memo:
-        records: list[tuple[float, ...]] = []
-        boxes: list[tuple[float, ...]] = []
-        span = 0.0
-        for hold in holds(scene, scene.objects[index]):
-            arm, first = float(np.hypot(hold.x, hold.y)), len(boxes)
-            boxes += hold.boxes
-            error = doubt(scene, float(np.hypot(arm, hold.width / 2)))
-            records.append((*hold[:5], error, hold.kind, first, len(boxes)))
-            size = max(abs(along) + np.hypot(x, y) for along, x, y, _ in hold.boxes)
-            span = max(span, arm + size + error + AMPLE)
-        scene.memo[Holds, index] = Holds(np.array(records, HOLD), np.array(boxes, BOX), span)
+        part = scene.objects[index]
+        bulk = part.top, part.mass, part.com_spread, *part.centre_of_mass
+        key = Holds, index if part.solid else (part.shape, part.footprint), bulk
+        if key not in scene.memo:  # alike parts share theirs
+            scene.memo[key] = _pack(scene, part)
+        scene.memo[Holds, index] = scene.memo[key]
     return scene.memo[Holds, index]  # type: ignore[no-any-return]
+
+
+def _pack(scene: Scene, part: Object) -> Holds:
+    records: list[tuple[float, ...]] = []
+    boxes: list[tuple[float, ...]] = []
+    span = 0.0
+    for hold in holds(scene, part):
+        arm, first = float(np.hypot(hold.x, hold.y)), len(boxes)
+        boxes += hold.boxes
+        error = doubt(scene, float(np.hypot(arm, hold.width / 2)))
+        records.append((*hold[:5], error, hold.kind, first, len(boxes)))
+        size = max(abs(along) + np.hypot(x, y) for along, x, y, _ in hold.boxes)
+        span = max(span, arm + size + error + AMPLE)
+    return Holds(np.array(records, HOLD), np.array(boxes, BOX), span)

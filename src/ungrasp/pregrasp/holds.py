@@ -20,6 +20,8 @@ _STANDOFF, _SPARE, _END = 0.001, 0.002, 0.005
 """An open finger's distance from its face, the stroke left over, and a face's unusable ends."""
 _THINNEST, _BITE = 0.004, 0.015
 """The lowest part that fingers can pinch from above, and how much of a part they take."""
+_PAD, _LEVELS = 0.003, 10
+"""The height of a finger that must meet a mesh, and how many cross-sections above that count."""
 _SIGMAS = 2.5
 _SPACING, _MOST = 0.003, 300
 """Metres between the places that are tried, and how many at most."""
@@ -80,14 +82,32 @@ def _places(starts: Array, edges: Array, normals: Array) -> tuple[Array, Array]:
 
 
 def _pinches(scene: Scene, part: Object) -> Iterator[Hold]:
-    gripper, weight = scene.gripper, part.mass * GRAVITY * scene.task.safety_factor
+    """Fingers meet a mesh where it is widest, as far down as they go: a bite, or all the way."""
     if part.top < _THINNEST:
         return
-    shape = _smoothed(part.footprint)
+    if part.solid is None:
+        yield from _pinches_of(scene, part, part.footprint, None, _BITE)
+        return
+    for most in (_BITE, scene.gripper.finger_length - _SPARE):
+        depth = min(max(most, _THINNEST), part.top)
+        levels = part.top - np.append(depth - 2e-4, np.linspace(depth - _PAD, 2e-4, _LEVELS))
+        lowest, *others = (part.section(level).geometry for level in levels)
+        padded = shapely.union_all(others)
+        yield from _pinches_of(scene, part, Shape(shapely.union(lowest, padded)), padded, depth)
+        if depth == part.top:
+            return
+
+
+def _pinches_of(
+    scene: Scene, part: Object, outline: Shape, padded: shapely.Geometry | None, depth: float
+) -> Iterator[Hold]:
+    """`padded` is what lies above the fingers' very ends. A face that slopes away misses it."""
+    gripper, weight = scene.gripper, part.mass * GRAVITY * scene.task.safety_factor
+    shape, half_cone = _smoothed(outline), np.arctan(gripper.friction.low) / 2
     starts, edges, normals, corners = _outline(shape)
     (wide, thick), grip = gripper.finger, 2 * gripper.friction.low * gripper.force
     slack = doubt(scene, 0.0) / np.sqrt(2)
-    palm = max(part.top - _BITE, 0.0) + gripper.finger_length
+    palm = max(part.top - depth, 0.0) + gripper.finger_length
     body = (0.0, gripper.body[0] / 2, gripper.body[1] / 2, palm)
     for point, normal in zip(*_places(starts, edges, normals), strict=True):
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -97,7 +117,7 @@ def _pinches(scene: Scene, part: Object) -> Iterator[Hold]:
         if not np.isfinite(width := ways.min()):
             continue
         slant = np.arccos(min(-normals[ways.argmin()] @ normal, 1.0))
-        if slant > np.arctan(gripper.friction.low) / 2:
+        if slant > half_cone:
             continue
         # The far finger meets a slanted face with its edge, unless the face curves away.
         reach = width + (0.0 if corners.is_empty else np.tan(slant) * wide / 2)
@@ -106,10 +126,14 @@ def _pinches(scene: Scene, part: Object) -> Iterator[Hold]:
             shapely.multipoints([point, point + width * normal]),
         )
         lever = abs(cross(normal, part.centre_of_mass[:2] - centre)) + part.com_spread
+        # Its weight also pries the fingers apart, against their height and their friction.
+        pry = abs(normal @ (part.centre_of_mass[:2] - centre)) + part.com_spread
         if (
             reach + 2 * _STANDOFF + _SPARE > gripper.stroke + 1e-9
             or weight * np.hypot(1, lever / (0.3 * wide)) > grip
+            or weight * pry > (gripper.force * min(part.top, _BITE) + grip * width) / 2
             or shapely.distance(corners, ends) < _END + slack
+            or (padded and shapely.distance(padded, ends.geoms).max() > _PAD * np.tan(half_cone))
         ):
             continue
         angle, along = np.arctan2(normal[1], normal[0]), reach / 2 + _STANDOFF + thick / 2

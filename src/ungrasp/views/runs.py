@@ -109,7 +109,7 @@ def draw_strokes(axes: Axes, scene: Scene, steps: Sequence[Step]) -> None:
     """Each path, numbered, and the tool where it was lowered."""
     for number, step in enumerate(steps, start=1):
         stroke, path = step.stroke, step.stroke.path * MM
-        if stroke.height >= stroke.travel_height and not stroke.length:
+        if stroke.height >= stroke.travel_height and step.poses:
             continue  # the tool only rises
         axes.plot(*path.T, color=ORANGE, linewidth=1.8, solid_capstyle="round", zorder=3)
         if stroke.lift:

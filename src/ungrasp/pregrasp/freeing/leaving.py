@@ -1,7 +1,6 @@
 """Leaving the tool clear of every object, and out of the gripper's way."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import shapely
@@ -11,7 +10,7 @@ from ungrasp.pregrasp.freeing.layout import Layout
 from ungrasp.pregrasp.freeing.retreats import retreats
 from ungrasp.pregrasp.freeing.stances import Stance
 from ungrasp.pregrasp.freeing.strokes import stroke_along
-from ungrasp.world.arrays import Array
+from ungrasp.pushing.tools.kit import lifted
 from ungrasp.world.grasp import Grasp
 from ungrasp.world.scene import Scene
 from ungrasp.world.shape import Shape
@@ -19,19 +18,13 @@ from ungrasp.world.stroke import Stroke
 
 
 def ways_out(
-    last: Stance, pushing: Stance, layout: Layout, track: Array, grasp: Grasp | None
+    last: Stroke, pushing: Stance, layout: Layout, grasp: Grasp | None
 ) -> Iterator[Stroke]:
-    """Strokes that take the tool clear, the best first; none, if it is clear.
-
-    Args:
-        last: The stance of the last stroke.
-        track: (K, 3) that stroke's points and angles.
-    """
+    """Strokes that take the tool clear, the best first; none, if it is clear."""
     scene, access = pushing.scene, Access(pushing, layout)
     speed = float(pushing.speeds[~pushing.guarded].min(initial=scene.pusher.max_speed))
-    if last.held is not None:  # a pad lets go, and rises
-        stroke = stroke_along(pushing, track[-1:], True, speed, 0.0)
-        yield replace(stroke, height=stroke.travel_height)
+    if last.press or last.suction:
+        yield lifted(last)
         return
     if (rest := pushing.resting(layout)) is None:
         return
@@ -40,6 +33,7 @@ def ways_out(
     grown = pushing.grown(needed)
     grown[len(needed) :] = -np.inf
     if pushing.room(layout.poses, rest[None], grown)[0] < 0:
+        track = np.column_stack([last.path, last.tool_angles])
         for way in retreats(pushing, layout.poses[None], track, layout.standoffs):
             if pushing.room(layout.poses, way[-1:], grown)[0] >= 0:
                 yield stroke_along(pushing, way, False, speed, 0.0)

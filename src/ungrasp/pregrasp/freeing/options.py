@@ -1,5 +1,6 @@
 """The options of `make_graspable`."""
 
+import inspect
 from collections.abc import Callable
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -34,3 +35,10 @@ class Options(NamedTuple):
         for key in ("grasp_test", "on_step", "confirm"):
             if not ((hook := getattr(self, key)) is None or callable(hook)):
                 raise BadValue(key, hook, "must be a function")
+        try:
+            if self.grasp_test:
+                inspect.signature(self.grasp_test).bind("scene", "poses")
+        except TypeError:
+            raise BadValue("grasp_test", self.grasp_test, "must take (scene, poses)") from None
+        except ValueError:  # a compiled function may show no signature
+            pass

@@ -14,7 +14,7 @@ from ungrasp.pregrasp.freeing.search import Move, Search, best_moves
 from ungrasp.pregrasp.freeing.stances import Stance, dragging_stance, pushing_stance
 from ungrasp.pregrasp.freeing.sweeping import sweeps
 from ungrasp.pregrasp.grasping import holds_of, targets_of
-from ungrasp.pushing.control.admission import admit
+from ungrasp.pushing.control.admission import admit, handling
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import Declined
 from ungrasp.world.scene import Scene
@@ -39,8 +39,7 @@ class Planner:
         random: np.random.Generator,
     ) -> None:
         self.scene, self._method, self._passes, self._random = scene, method, passes, random
-        if any(part.symmetry > 1 for part in scene.objects):  # a false one would misplace a part
-            admit(scene.replace(pusher={}, fits=()), {})
+        admit(scene, {}, handling)
         wanted = targets_of(scene, None)
         self.targets = [
             i
@@ -74,10 +73,12 @@ class Planner:
             return
         stances = [self.pushing] * bool(self.pushing.touchable.any())
         stances += [self._draggers[index] for index in prospects.targets if index in self._draggers]
-        extras = prospects, self._passes, self._random
+        ready = [(self._rehearsal(each), Access(each, layout)) for each in stances]
         yield from best_moves(
-            [Search(self._rehearsal(each), Access(each, layout), *extras) for each in stances]
+            [Search(*each, prospects, self._passes, self._random) for each in ready]
         )
+        if wider := prospects.loosening(layout, self.pushing.guarded):
+            yield from best_moves([Search(*each, wider, None, self._random) for each in ready])
 
     def _rehearsal(self, stance: Stance) -> Rehearsal:
         if stance.held not in self._rehearsals:

@@ -1,14 +1,16 @@
 """How near an arrangement is to a grasp: the seconds of work that it is likely to leave."""
 
 from collections.abc import Callable, Mapping
+from copy import copy
 from typing import TypeAlias
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from ungrasp.kernels.grasp.layout import OVERHANG, PINCH
 from ungrasp.pregrasp.freeing.layout import Layout, gaps, outline_points
-from ungrasp.pregrasp.grasping import best_holds, holds_of
+from ungrasp.pregrasp.grasping import AWAY, best_holds, holds_of
 from ungrasp.world.arrays import Array
 from ungrasp.world.grasp import Grasp
 from ungrasp.world.poses import heading, to_table
@@ -21,6 +23,8 @@ MISS = 14.0
 """Seconds that it costs to need another move at all."""
 _HAUL, _CROWDING = 160.0, 14.0
 """More seconds: for each metre that a grasp is short of room, and for being hemmed in wholly."""
+_PACKING = 10.0
+"""More seconds for each object that is hard by, when the pile must first be loosened."""
 _SURE = 0.005
 """Metres of margin at which a simulated grasp is as good as certain."""
 _ROOMY, _ISOLATED = 0.016, 0.06
@@ -45,6 +49,7 @@ class Prospects:
 
     def __init__(self, scene: Scene, layout: Layout, targets: list[int], own_test: bool) -> None:
         self._scene, self._own_test = scene, own_test
+        self._movable = np.empty(0, np.intp)
         self._edges = {index: _open_edges(scene, layout, index) for index in targets}
         now = {index: float(self._cost(index, layout.poses[None])[0][0]) for index in targets}
         self.targets = sorted(now, key=now.__getitem__)[:_MOST_TARGETS]
@@ -61,7 +66,27 @@ class Prospects:
     def costs(self, poses: Array) -> tuple[Array, Array]:
         """For arrangements (N, M, 3): the seconds (N,) that are left, and the chance of a grasp."""
         costs, chances = zip(*(self._cost(index, poses) for index in self.targets), strict=True)
-        return np.min(costs, axis=0), np.max(chances, axis=0)
+        return np.min(costs, axis=0) + self._packing(poses), np.max(chances, axis=0)
+
+    def loosening(self, layout: Layout, guarded: NDArray[np.bool_]) -> "Prospects | None":
+        """Prospects that also gain as any object leaves the neighbourhood, which makes room for
+        later moves. None if it would not help even to take all of them away."""
+        movable = ~guarded & layout.placed
+        movable[self.targets[0]] = False
+        cleared = np.where(movable[:, None], AWAY, layout.poses)
+        if self.costs(cleared[None])[0][0] > self.present - _CROWDING / 10:
+            return None
+        wider = copy(self)
+        wider._movable = np.flatnonzero(movable)
+        wider.present = float(wider.costs(layout.poses[None])[0][0])
+        return wider
+
+    def _packing(self, poses: Array) -> Array | float:
+        if not len(self._movable):
+            return 0.0
+        centres = to_table(poses, np.array([part.shape.centroid for part in self._scene.objects]))
+        apart = np.linalg.norm(centres[:, self._movable] - centres[:, self.targets[:1]], axis=2)
+        return np.asarray(_PACKING * np.exp(-apart / (3 * self.aims[0, 2])).sum(axis=1))
 
     def _margins(self, index: int, poses: Array) -> Array:
         if not len(holds_of(self._scene, index).holds):

@@ -53,8 +53,9 @@ def why_stuck(planner: Planner, layout: Layout) -> str:
             f"It is {mm(part.top)} high, and the tool pushes at {mm(planner.pushing.height)}"
         )
     lines += filter(None, [planner.pushing.objections.get(index), planner.undraggable.get(index)])
-    if not pusher.tool.holds and not part.keep_still:
-        lines.append('A pad could drag it by its top: set pusher.tool = "pad"')
+    touched = not pusher.reach or shape.intersects(pusher.reach.shape.geometry)
+    if touched and pusher.can_lift and not (pusher.tool.holds or part.keep_still):
+        lines.append('A pad may be able to drag it by its top: set pusher.tool = "pad"')
     return ". ".join(line.rstrip(".") for line in lines)
 
 

@@ -22,8 +22,8 @@ _SHORT, _JAM_SHARE = 0.005, 0.15
 """A stroke stops this many metres before a jam, and this share of the way there."""
 _WEDGING = 5
 """A push has jammed if it takes what slides everything, and this many times the heaviest more."""
-_CHECKS = 4
-"""Places at which the tool's own room is checked, for each at which the objects are."""
+_STEP = 0.003
+"""Metres between the places at which the tool's own room is checked."""
 _WIGGLE = 5e-4
 """Metres by which the tool's path is off, as a measure of all that the model leaves out."""
 
@@ -69,20 +69,26 @@ class Rehearsal:
 
     def run(self, layout: Layout, courses: Courses, worlds: int, marks: int) -> Rehearsed:
         stance, count = self.stance, len(courses.legs)
-        shares = np.arange(1, marks * _CHECKS + 1) / (marks * _CHECKS)
-        barred = stance.grown(0.8 * layout.standoffs, barred_only=True)
-        places = courses.at(np.outer(courses.lengths, np.append(0, shares)))
-        rooms = stance.room(layout.poses, places, barred, 0.001)
-        clear = np.cumprod(rooms >= np.minimum(rooms[:, :1] - 1e-6, 0) * (rooms > -0.5), axis=1)
-        lengths = courses.lengths * np.maximum(clear.sum(axis=1) - 1, 0.01) / len(shares)
-        courses, ways = courses.cut(lengths), np.outer(lengths, shares[_CHECKS - 1 :: _CHECKS])
+        lengths = np.maximum(self._clear_for(layout, courses), _STEP)
+        courses, ways = courses.cut(lengths), np.outer(lengths, np.arange(1, marks + 1) / marks)
         poses = np.empty((worlds, count, marks, len(layout.poses), 3))
-        usable, forces = np.repeat(clear[:, 1:2] > 0, marks, axis=1), np.zeros(count)
+        usable, forces = np.ones(ways.shape, bool), np.zeros(count)
         for world in range(worlds):
             poses[world], safe, peaks = self._once(layout, courses, ways, world)
             usable &= safe
             forces = np.maximum(forces, peaks)
         return Rehearsed(ways, poses, usable, forces)
+
+    def _clear_for(self, layout: Layout, courses: Courses) -> Array:
+        """Metres (N,) for which the tool stays in reach, and clear of what it must not touch."""
+        stance, shares = self.stance, np.linspace(0, 1, int(courses.lengths.max() / _STEP) + 2)
+        bends = np.cumsum(courses.legs, axis=1)[:, :-1]
+        ways = np.sort(np.column_stack([np.outer(courses.lengths, shares), bends]), axis=1)
+        barred = stance.grown(0.8 * layout.standoffs, barred_only=True)
+        rooms = stance.room(layout.poses, courses.at(ways), barred, 0.001)
+        # From a tight spot it may go on, if that gets no tighter.
+        clear = np.cumprod(rooms >= np.clip(rooms[:, :1] - 1e-6, -0.005, 0), axis=1)
+        return np.asarray((ways * clear).max(axis=1))
 
     def _once(
         self, layout: Layout, courses: Courses, ways: Array, world: int

@@ -7,17 +7,15 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from ungrasp.laws import GRAVITY
 from ungrasp.mechanics.declining import mm
-from ungrasp.mechanics.dragging import least_press
-from ungrasp.mechanics.safety import least_safe_height, safe_speed
+from ungrasp.mechanics.safety import safe_speed
 from ungrasp.pregrasp.freeing.layout import Layout, gaps
 from ungrasp.pushing.crowd import Crowd, crowd_of
 from ungrasp.pushing.planning.height import MISFIT, contact_height
 from ungrasp.pushing.planning.surroundings import tool_radius
+from ungrasp.pushing.tools.pressing import find_grip
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import Declined
-from ungrasp.world.objects import Object
 from ungrasp.world.poses import to_table
 from ungrasp.world.scene import Scene
 
@@ -25,8 +23,6 @@ _TOLERANCE = 8e-4
 """Of the simulated pushes. What is unknown about a pile moves it by far more."""
 _WALL_GAP = 0.0015
 """Metres between the tool and an obstacle, whose place is known exactly."""
-_FIRM, _LEAST_PRESS = 4.0, 3.0
-"""A pad presses this many times as hard as it must, and with these newtons at least, if it may."""
 
 
 @dataclass(frozen=True)
@@ -145,39 +141,13 @@ def pushing_stance(scene: Scene, targets: list[int]) -> Stance:
 def dragging_stance(pushing: Stance, index: int) -> Stance:
     """Raises `Declined` if the tool cannot drag that object."""
     scene, part = pushing.scene, pushing.scene.objects[index]
-    pusher, friction = scene.pusher, scene.table_friction(part).high
-    if part.keep_still or not pusher.can_lift:
+    if part.keep_still or not scene.pusher.can_lift:
         cause = "it has keep_still" if part.keep_still else "pusher.can_lift is false"
         raise Declined(f"{part.name!r} cannot be dragged, since {cause}")
-    if part.top > least_safe_height(scene, part) or not (
-        speed := safe_speed(scene, part, part.top)
-    ):
+    grip = find_grip(scene, part, 3 * scene.camera.noise[0])
+    if not (speed := safe_speed(scene, part, part.top)):
         raise Declined(f"{part.name!r} could tip if it were dragged by its top")
-    top = part.section(part.top - min(2e-4, part.top / 2)).geometry
-    lean = friction * part.top * scene.task.safety_factor
-    seat = top.buffer(-pusher.radius - MISFIT - 3 * scene.camera.noise[0])
-    seat = seat.intersection(shapely.Polygon(part.support_hull).buffer(-lean))
-    if seat.is_empty:
-        raise Declined(f"the top of {part.name!r} has no flat place as wide as the tool")
     speeds, objections = pushing.speeds.copy(), dict(pushing.objections)
     speeds[index] = speed
     objections.pop(index, None)
-    return Stance(scene, part.top, speeds, objections, index, seat, *_efforts(scene, part))
-
-
-def _efforts(scene: Scene, part: Object) -> tuple[float, float]:
-    """The press and the suction."""
-    pusher, friction = scene.pusher, scene.table_friction(part).high
-    if pusher.max_suction * pusher.tool.friction.low > 2 * friction * part.mass * GRAVITY:
-        return 0.0, pusher.max_suction
-    least = float(least_press(part.mass, friction, pusher.tool.friction.low))
-    most = min(pusher.tool.max_press, np.inf if part.max_press is None else part.max_press)
-    most = min(most, pusher.max_force / max(2 * friction, 1e-9) - part.mass * GRAVITY)
-    if not np.isfinite(least):
-        raise Declined(f"the tool's friction is no more than the table's under {part.name!r}")
-    if 1.1 * least > most:
-        raise Declined(
-            f"to drag {part.name!r} takes a press of over {1.1 * least:.3g} N, and max_press and"
-            f" max_force allow {max(most, 0):.3g} N"
-        )
-    return min(max(_FIRM * least, _LEAST_PRESS), (1.1 * least + 4 * most) / 5), 0.0
+    return Stance(scene, part.top, speeds, objections, index, grip.area, grip.firm, grip.suction)

@@ -12,6 +12,8 @@ from ungrasp.world.arrays import Array
 from ungrasp.world.poses import wrap
 from ungrasp.world.stroke import Stroke
 
+_NUDGE = 3e-4
+
 
 def strokes_of(move: Move) -> Iterator[Stroke]:
     """The ways to carry out a move, the best first."""
@@ -32,7 +34,8 @@ def stroke_along(stance: Stance, track: Array, lift: bool, speed: float, force: 
     """A stroke through `track` (K, 3), for which `force` is the most that is expected."""
     pusher = stance.scene.pusher
     track = track[np.append(True, np.abs(np.diff(track, axis=0)).max(axis=1) > 1e-9)]
-    track = track if len(track) > 1 else track[[0, 0]]
+    if len(track) == 1:  # a path with no length has no direction, which a driver may need
+        track = np.vstack([track, np.add(track, (_NUDGE, 0, 0))])
     plain = pusher.tool.kind == "tip" or (pusher.tool.holds and stance.held is None)
     turns = np.append(0.0, np.cumsum(wrap(np.diff(track[:, 2]))))
     return Stroke(

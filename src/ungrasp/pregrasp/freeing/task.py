@@ -162,9 +162,8 @@ class FreeTask:
         if not history:
             return False
         pushing, last = self._planner.pushing, history[-1]
-        track = np.column_stack([last.stroke.path, last.stroke.tool_angles])
         if sum(step.note == _LEAVING for step in history[-_TRIES:]) < _TRIES:
-            for stroke in ways_out(self._stance, pushing, layout, track, grasp):
+            for stroke in ways_out(last.stroke, pushing, layout, grasp):
                 if self._session.can_execute(stroke):
                     if (yield from self._go_ahead(stroke)):
                         self._stance = pushing

@@ -19,6 +19,8 @@ from ungrasp.world.scene import Scene
 
 _NOISIER = 1.25
 """Readings that scatter this many times as much as `camera.noise` says take its place."""
+_SHARP, _ENOUGH, _MOST_LOOKS = 2e-4, 5, 8
+"""A grasp is placed to this many metres, or by this many looks; and the looks that are allowed."""
 
 
 class Watch:
@@ -96,24 +98,38 @@ class Watch:
         return self.ask({name: pose for name, pose in pairs if name in seen}) is not None
 
     def confirmed(self) -> Dialogue[Grasp | None]:
-        """A grasp that a fresh look shows too, placed by the mean of both looks.
+        """A grasp that fresh looks show too. It is placed by the mean of all the looks.
 
         The first only raises the question: it may show a grasp by chance, or a part in motion.
         """
-        sensor = self._session.sensor
-        for _ in range(3):
-            if self.grasp() is None:
-                return None
+        sensor, count = self._session.sensor, 1
+        grasp = self.grasp()
+        for _ in range(_MOST_LOOKS):
+            if grasp is None:
+                break
             earlier = {name: sensor.looks[name] for name in self.seen()}
             yield from self._session.look()
-            both = earlier.keys() & self.seen().keys()
+            both, grasp = earlier.keys() & self.seen().keys(), self.grasp()
             if not all(sensor.trackers[n].agree(earlier[n], sensor.looks[n]) for n in both):
-                continue
-            if (fresh := self.grasp()) is None:
+                count = 1
                 continue
             for name in both:
                 pose, (position, angle) = sensor.looks[name]
-                mean = (pose + equivalent(self._scene.object(name), earlier[name].pose, pose)) / 2
-                sensor.looks[name] = Look(mean, (position / 2**0.5, angle / 2**0.5))
-            return self.grasp() or fresh
+                old = equivalent(self._scene.object(name), earlier[name].pose, pose)
+                root = (count + 1) ** 0.5
+                sensor.looks[name] = Look(
+                    old + (pose - old) / (count + 1), (position / root, angle / root)
+                )
+            count += 1
+            # After one agreeing look, the mean is the better judge.
+            grasp = self.grasp() if grasp or count > 2 else None
+            if grasp and (count >= _ENOUGH or self._error(grasp) < _SHARP):
+                return grasp
         return None
+
+    def _error(self, grasp: Grasp) -> float:
+        """The standard error of where a grasp is placed."""
+        if (look := self._session.sensor.looks.get(grasp.object)) is None:
+            return 0.0
+        arm = np.hypot(*np.subtract(grasp.centre, look.pose[:2]))
+        return float(np.hypot(look.error[0], arm * look.error[1]))
