@@ -68,7 +68,7 @@ class Rehearsal:
         self._table = stance.guarded, np.concatenate(rims), firsts, np.array(scene.table.bounds)
 
     def run(self, layout: Layout, courses: Courses, worlds: int, marks: int) -> Rehearsed:
-        stance, count = self.stance, len(courses.legs)
+        count = len(courses.legs)
         lengths = np.maximum(self._clear_for(layout, courses), _STEP)
         courses, ways = courses.cut(lengths), np.outer(lengths, np.arange(1, marks + 1) / marks)
         poses = np.empty((worlds, count, marks, len(layout.poses), 3))

@@ -8,7 +8,7 @@ from ungrasp.pregrasp.freeing.layout import Layout, gaps
 from ungrasp.pregrasp.freeing.prospects import GraspTest
 from ungrasp.pregrasp.grasping import AWAY, find_grasp, targets_of
 from ungrasp.pushing.control.dialogue import Dialogue
-from ungrasp.pushing.control.session import Session
+from ungrasp.pushing.control.session import Ended, Session
 from ungrasp.pushing.control.tracking import Look
 from ungrasp.pushing.planning.goals import equivalent
 from ungrasp.world.arrays import Array
@@ -106,7 +106,7 @@ class Watch:
         grasp = self.grasp()
         for _ in range(_MOST_LOOKS):
             if grasp is None:
-                break
+                return None
             earlier = {name: sensor.looks[name] for name in self.seen()}
             yield from self._session.look()
             both, grasp = earlier.keys() & self.seen().keys(), self.grasp()
@@ -125,6 +125,8 @@ class Watch:
             grasp = self.grasp() if grasp or count > 2 else None
             if grasp and (count >= _ENOUGH or self._error(grasp) < _SHARP):
                 return grasp
+        if grasp:
+            raise Ended(f"{grasp.object!r} could be grasped, but things move between looks")
         return None
 
     def _error(self, grasp: Grasp) -> float:
