@@ -56,11 +56,11 @@ def test_stepping_out_of_turn_is_refused(task):
     assert controller.step(robot.observe()) is None
 
 
-def tour(scene, robot):
+def tour(scene, robot, seed=0):
     """Four tasks, each starting from what the last has learnt."""
     learned = None
     for goal in [(0.1, 0.05, 1.5), (-0.1, -0.1, -1), (0.1, -0.1, 0), (0, 0.1, 3)]:
-        outcome = push_to_pose(scene, robot, goal=goal, learned=learned)
+        outcome = push_to_pose(scene, robot, goal=goal, learned=learned, seed=seed)
         assert outcome.reached
         learned = outcome.learned
     return outcome
@@ -84,13 +84,17 @@ def test_it_learns_the_part_and_carries_that_into_the_next_call(task):
 
 
 def test_it_learns_that_the_tip_is_slippery(task):
-    frictions = []
-    for true in (0.05, 0.6):
-        robot = SimulatedRobot(task(pusher={"friction": true}), exact=True)
-        outcome = tour(task(pusher={"friction": (0.05, 0.6)}), robot)
-        frictions.append(outcome.learned["part"].pusher_friction)
+    def estimate(true, seed):
+        robot = SimulatedRobot(task(pusher={"friction": true}), exact=True, seed=seed)
+        return (
+            tour(task(pusher={"friction": (0.05, 0.6)}), robot, seed)
+            .learned["part"]
+            .pusher_friction
+        )
+
+    low, high = (np.median([estimate(true, seed) for seed in range(5)]) for true in (0.05, 0.6))
     # A tip that sticks shows only a lower bound, so that estimate stays near the prior's 0.27.
-    assert frictions[0] < 0.2 < 0.25 < frictions[1]
+    assert low < 0.2 < 0.25 < high
 
 
 @pytest.mark.parametrize("goal", [(0.1, -0.1), Region(box=(0.12, 0.1), at=(0.1, -0.1))])
@@ -183,6 +187,25 @@ def test_wrong_axes_or_units_stop_it_at_the_first_stroke(task, wrong):
     outcome = push_to_pose(scene, Confused(scene))
     assert (outcome.reached, len(outcome.history)) == (False, 1)
     assert "frame and units" in outcome.reason
+
+
+def test_swapped_axes_stop_it_early_wherever_the_part_is():
+    class Swapped(SimulatedRobot):
+        def observe(self):
+            return {"part": super().observe()["part"].pose[[1, 0, 2]]}
+
+    scenes = [random_task(seed) for seed in range(40)]
+    strokes = [len(push_to_pose(scene, Swapped(scene)).history) for scene in scenes]
+    assert np.mean(np.equal(strokes, 1)) >= 0.95
+
+
+def test_a_frozen_image_from_a_noisy_camera_gets_only_short_strokes(task):
+    scene = task(camera={"noise": (0.003, 0.05)}, task={"tolerance": (0.01, 0.2)})
+    robot = SimulatedRobot(scene)
+    robot.observe = lambda: {"part": scene.object().pose}
+    outcome = push_to_pose(scene, robot)
+    assert "camera is live" in outcome.reason
+    assert max(np.hypot(*(s.predicted - s.before)[:2]) for s in outcome.history) < 0.03
 
 
 def test_a_part_that_turns_the_wrong_way_is_reported_and_still_placed(task):

@@ -70,6 +70,10 @@ def test_a_straight_push_takes_one_lift_and_little_more_than_its_length(task):
     assert sum(stroke.length for stroke in plan.strokes) < 0.2 + 0.006 * len(plan.strokes)
 
 
+def test_poses_take_the_place_of_the_scenes(task):
+    assert not plan_push(task(), poses={"part": (0, 0, 0)}).steps[0].before.any()
+
+
 def test_a_dear_lift_is_not_used(task):
     part = {"pose": (0, 0, 0), "goal": (0.1, 0.1, 0)}
     lifts = [

@@ -52,9 +52,15 @@ class Trial(NamedTuple):
     turns: Array
     slips: Array
 
-    def near(self, within: float) -> bool:
+    @property
+    def plainly_moved(self) -> bool:
+        """Whether it moved too far for noise on a frozen image to explain."""
+        return bool(self.moved > max(0.5 * np.median(self.expected), 1.5 * self.noise))
+
+    def near(self, within: float, errors: float = 8) -> bool:
         """Whether some model ends near the part: `within` that share of the stroke's motion."""
-        return bool(self.misses.min() < 8 * self.noise + 0.002 + within * np.median(self.expected))
+        allowed = errors * self.noise + 0.002 + within * np.median(self.expected)
+        return bool(self.misses.min() < allowed)
 
 
 class Belief:

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from ungrasp.pushing.control.dialogue import Dialogue, Stepper, clock_of, drive, require_robot
 from ungrasp.pushing.control.preview import plan_push
 from ungrasp.pushing.control.session import Ended
 from ungrasp.pushing.control.task import Options, PushTask
+from ungrasp.pushing.planning.goals import Wanted
 from ungrasp.world.errors import Declined
 from ungrasp.world.outcome import Outcome, Step
+from ungrasp.world.plan import Plan
 from ungrasp.world.robot import Robot
 from ungrasp.world.scene import Scene
 from ungrasp.world.stroke import Stroke
@@ -18,6 +21,7 @@ def hover(
     scene: Scene,
     robot: Robot,
     *,
+    goal: Wanted | None = None,
     seed: int = 0,
     on_step: Callable[[Step], None] | None = None,
     confirm: Callable[[Stroke], bool] | None = None,
@@ -29,18 +33,22 @@ def hover(
     """
     require_robot(robot)
     clock, allows = clock_of(robot), getattr(robot, "can_execute", None)
-    task = PushTask(scene, Options(seed=seed, on_step=on_step, can_execute=allows, clock=clock))
+    options = Options(goal, seed=seed, on_step=on_step, can_execute=allows, clock=clock)
+    task = PushTask(scene, options)
     if not scene.pusher.can_lift:
         raise Declined("pusher.can_lift is false, so the tip cannot hover")
-    return drive(Stepper(_trace(task, seed, confirm), clock), robot)
+    return drive(
+        Stepper(_trace(task, partial(plan_push, scene, goal=goal, seed=seed), confirm), clock),
+        robot,
+    )
 
 
 def _trace(
-    task: PushTask, seed: int, confirm: Callable[[Stroke], bool] | None
+    task: PushTask, planner: Callable[..., Plan], confirm: Callable[[Stroke], bool] | None
 ) -> Dialogue[Outcome]:
     session = task.session
     yield from session.open(0.0)
-    plan = plan_push(task.scene, poses=session.poses(), can_execute=session.can_execute, seed=seed)
+    plan = planner(poses=session.poses(), can_execute=session.can_execute)
     raised = [_raised(stroke) for stroke in plan.strokes]
     if not all(map(session.can_execute, raised)):
         raise Declined("the robot cannot execute the plan's strokes at the travel height")

@@ -48,6 +48,8 @@ def plan_push(
     task.creeps = False
     start = _start(scene, poses or {})
     robot = _Ideal(task, start)
+    for tracker in task.session.sensor.trackers.values():
+        tracker.may_be_zero = True
     if not scene.pusher.can_lift:
         spot = parking_spot(scene, start) if tip is None else finite("tip", tip, (2,))
         robot.seen["pusher"] = np.append(spot, 0.0)

@@ -48,7 +48,7 @@ class Pursuit:
     ) -> None:
         self._session, self._goal, self._pattern = session, goal, handling.stroke
         self._belief, self._method_for, self._budget = belief, method_for, budget
-        self._name = goal.part.name
+        self._name, self._plainly_moved = goal.part.name, False
         self._around, self._method = session.poses(), method_for(goal, session.poses())
 
     @property
@@ -67,12 +67,13 @@ class Pursuit:
                 raise Ended(f"the budget of {self._budget} strokes is spent")
             if not (choice := (yield from self._choose(longest))):
                 return
-            proven = yield from self._push(*choice, forgiving=proven)
-            work = self._method.taken(self._look.pose if proven else None)
+            obeyed = yield from self._push(*choice, forgiving=proven)
+            proven = obeyed and (proven or self._plainly_moved)
+            work = self._method.taken(self._look.pose if obeyed else None)
             left = np.array([self._goal.distance(self._look.pose), work])
             idle = 0 if np.any(left < 0.98 * records) else idle + 1
-            records = np.minimum(records, left) if proven else np.full(2, np.inf)
-            longest = 6 * longest if proven else _FIRST_LENGTH
+            records = np.minimum(records, left) if obeyed else np.full(2, np.inf)
+            longest = 4 * longest if proven else _FIRST_LENGTH
 
     def _confirmed(self) -> Dialogue[bool]:
         """Whether the part is at its goal. While that is too close to call, it looks again.
@@ -161,6 +162,9 @@ class Pursuit:
             yield from session.settle(self._name)
             trial = self._trial(before, firm)
         response, (after, (_, error)) = belief.learn(trial), self._look
+        self._plainly_moved = trial.plainly_moved
+        if response is Response.AS_PUSHED and self._implausible(trial, strictly=not forgiving):
+            response = Response.ELSEWHERE
         if response is Response.AS_PUSHED:
             step, centre = session.history[-1], belief.model().centre
             session.record(odd_turn(self._goal.part, step, after, error, centre))
@@ -170,7 +174,10 @@ class Pursuit:
         faulty = response is Response.STILL or (response is Response.ELSEWHERE and not forgiving)
         faulty = faulty and not (forgiving and self._excused())
         # After a still image the tip did back off, wherever the image has the part.
-        clear = response is Response.STILL or (yield from self._clear_tip(only_back=faulty))
+        doubtful = faulty or not (forgiving or trial.plainly_moved)
+        clear = response is Response.STILL or (yield from self._clear_tip(only_back=doubtful))
+        if doubtful and not (faulty or clear):
+            response, faulty = Response.STILL, True
         if faulty:
             raise Ended(
                 f"{self._name!r} was pushed, but {response.value}. Check that the camera is"
@@ -179,6 +186,17 @@ class Pursuit:
         if not clear:
             raise Ended(f"the tip is against {self._name!r}, with no clear way to back off")
         return response is Response.AS_PUSHED
+
+    def _implausible(self, trial: Trial, strictly: bool) -> bool:
+        """Whether the part is seen round the tip or, `strictly`, only roughly where it should be.
+
+        Wrong axes can pass for a rough model, so a part's first strokes must do better than that.
+        """
+        if self._session.scene.pusher.tool.kind != "tip":
+            return False
+        travel, tip = self._method.travel, self._session.history[-1].stroke.path[-1]
+        inside = travel.clearance(self._look.pose, tip) < -0.7 * travel.gap
+        return bool(inside or (strictly and not trial.near(within=0.3, errors=3)))
 
     def _excused(self) -> bool:
         """Whether the tool, and not the camera, may be why a part did not move as pushed."""

@@ -185,6 +185,7 @@ class PushTask:
         name, trackers = goal.part.name, self.session.sensor.trackers
         others = {other: pose for other, pose in poses.items() if other != name}
         gap = max((trackers[other].noise.standoff for other in others), default=0.0)
+        gap += 2 * float(np.hypot(*self.handlings[name].engine.offset))
         height = self.handlings[name].stroke.height if height is None else height
         around = Surroundings(self.scene, height, others, gap)
         return around, (trackers[name].noise.standoff, trackers[name].noise.hover)
