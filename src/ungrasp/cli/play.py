@@ -18,6 +18,7 @@ def play(scene_file: OwnScene = None, port: Port = 0, no_browser: NoBrowser = Fa
     import threading
     import webbrowser
     from contextlib import suppress
+    from importlib import import_module
 
     import ungrasp
     from ungrasp.apps.playground.server import listen, make_server
@@ -28,5 +29,7 @@ def play(scene_file: OwnScene = None, port: Port = 0, no_browser: NoBrowser = Fa
         print(address, "The playground is open. Ctrl-C ends it.", sep="\n", flush=True)
         if not no_browser:  # a browser that runs in the terminal does not return
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        # The library loads while the browser starts.
+        threading.Thread(target=import_module, args=["ungrasp.apps.playground.desk"]).start()
         sys.setswitchinterval(0.0005)  # so that a drag's answer need not queue behind a plan
         make_server(scene).run([listener])

@@ -1,5 +1,6 @@
 """A scene as the Plan view holds it: things from the shelf, and where each has been put."""
 
+import re
 from typing import Annotated, Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from ungrasp.world.values import Flag, Placement, at_most
 
 _MOST = 200
 _PILED = 7
+_MISPLACED = re.compile(r"^objects\[\d+\]\.(pose|goal) = \[.*?\]: ")
 
 
 class Placed(Section):
@@ -53,7 +55,11 @@ class Layout(Section):
             target = None if self.target is None else names[self.target]
             keys["task"] = own.task.replace(target=target) if own else {"target": target}
         keys["objects"], keys["obstacles"] = parts, [_moved(shelf, o) for o in self.obstacles]
-        return Scene(**keys)
+        try:
+            return Scene(**keys)
+        except InvalidInput as error:  # whoever dragged it there has seen no key and no numbers
+            words = _MISPLACED.sub(r"That \1 will not do: ", str(error))
+            raise InvalidInput(words.replace("do: is ", "do: it is ")) from None
 
 
 def _moved(shelf: Shelf, placed: Placed) -> Obstacle:

@@ -11,7 +11,7 @@ from ungrasp.apps.playground.running import LiveRun
 from ungrasp.apps.playground.shelf import Shelf
 from ungrasp.files.scene_writer import to_toml
 from ungrasp.views.sketches.plain import Sketch, rings_of
-from ungrasp.views.sketches.replay import sketch_replay
+from ungrasp.views.sketches.table import sketch_tool
 from ungrasp.world.errors import InvalidInput
 from ungrasp.world.scene import Scene
 from ungrasp.world.section import Section
@@ -47,7 +47,12 @@ class PlanView:
         bare = [each.replace(goal=None) for each in layout.objects]
         scene = self._setting(layout.replace(objects=bare))
         plan = ungrasp.plan_push(scene, goal=goals)
-        strokes = sketch_replay(scene, plan)["strokes"]
+        names = [part.name for part in scene.objects]
+        strokes = [
+            sketch_tool(scene, step.stroke)
+            | {"moves": [{"object": names.index(step.object), "poses": [step.predicted]}]}
+            for step in plan.steps
+        ]
         return {"plan": {"strokes": strokes, "robot_time": plan.robot_time}}
 
     def toml(self, keys: dict[str, Any]) -> Sketch:

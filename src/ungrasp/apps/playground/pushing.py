@@ -13,6 +13,7 @@ from ungrasp.mechanics import friction_length, push_force
 from ungrasp.views.sketches.contact import sketch_contact
 from ungrasp.views.sketches.plain import Sketch, sketch_part
 from ungrasp.world.arrays import Array
+from ungrasp.world.objects import Object
 from ungrasp.world.poses import heading, rotate, to_object, to_table, wrap
 from ungrasp.world.scene import Scene
 from ungrasp.world.section import Section
@@ -61,6 +62,7 @@ class _Ready(NamedTuple):
 class PushView:
     def __init__(self, shelf: Shelf) -> None:
         self._shelf = shelf
+        self._shaped = lru_cache(maxsize=8)(self._shape)
         self._ready = lru_cache(maxsize=8)(self._prepare)
 
     def warm(self, _: object) -> Sketch:
@@ -101,19 +103,19 @@ class PushView:
             answer["part"] = sketch_part(part) | {"perimeter": rim.length, "tip_radius": radius}
         return answer
 
+    def _shape(self, kind: Any, com: tuple[float, float] | None) -> tuple[Object, Rim, float]:
+        part = with_centre(self._shelf.part(kind), com) if com else self._shelf.part(kind)
+        height = min(self._shelf.pusher.lowest_contact, part.top)
+        return part, Rim(part.section(height)), friction_length(part)
+
     def _prepare(self, kind: Any, com: tuple[float, float] | None, friction: Any) -> _Ready:
-        part = self._shelf.part(kind).replace(pusher_friction=friction)
-        if not self._shelf.owns(kind):  # its centre of mass is just where it is drawn
-            part = part.replace(com_uncertainty=0.0)
-        scene = self._shelf.alone(with_centre(part, com) if com else part)
-        part = scene.objects[0]
-        return _Ready(
-            scene,
-            Rim(part.section(min(scene.pusher.lowest_contact, part.top))),
-            friction_length(part),
-            float(push_force(part.mass, scene.table_friction(part).middle)),
-            _STROKE * part.footprint.radius_about(part.footprint.centroid),
-        )
+        part, rim, length = self._shaped(kind, com)
+        # One of our parts is just as it is shown. The user's keeps its scene's uncertainty.
+        known = {} if self._shelf.owns(kind) else {"com_uncertainty": 0, "friction_length": length}
+        scene = self._shelf.alone(part, pusher_friction=friction, **known)
+        load = float(push_force(part.mass, scene.table_friction(part).middle))
+        stroke = _STROKE * part.footprint.radius_about(part.footprint.centroid)
+        return _Ready(scene, rim, length, load, stroke)
 
 
 def _forecast(scene: Scene, pose: Array, path: Array) -> Sketch:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from pydantic import PlainValidator
 
 from ungrasp.views.sketches.plain import Sketch, rings_of, sketch_part
+from ungrasp.world.cell import Pusher
 from ungrasp.world.errors import InvalidInput
 from ungrasp.world.objects import Object, Obstacle
 from ungrasp.world.poses import heading
@@ -54,11 +55,14 @@ class Shelf:
 
     Attributes:
         cell: The table, the pusher and the rest, as keys for a `Scene`.
+        pusher: A round tip, as large as the user's.
         closed: Set once the page has gone.
     """
 
     def __init__(self, scene: Scene | None) -> None:
         self.scene, self.closed = scene, threading.Event()
+        own = scene.pusher if scene else Pusher()
+        self.pusher = Pusher(radius=own.radius, min_height=own.min_height)
         self.parts = [
             *(scene.objects if scene else ()),
             *(Object(name=name, height=0.03, mass=0.4, **keys) for name, keys in _LOW.items()),
@@ -84,14 +88,14 @@ class Shelf:
     def obstacle(self, kind: int) -> Obstacle:
         return self.obstacles[_within(kind, len(self.obstacles))]
 
-    def alone(self, part: Object, friction: Any = None) -> Scene:
-        """The part under a round tip, on a table without end."""
+    def alone(self, part: Object, friction: Any = None, **changes: Any) -> Scene:
+        """The part, with those changes, under a round tip on a table without end."""
         stated = self.scene.table_friction(part) if self.scene else self.cell["table"]["friction"]
-        keys: dict[str, Any] = {"table": {"friction": friction or stated}}
-        if own := self.scene:
-            keys["pusher"] = {"radius": own.pusher.radius, "min_height": own.pusher.min_height}
-            keys["task"] = {"safety_factor": own.task.safety_factor}
-        return Scene(**keys, objects=(part.replace(pose=None, goal=None, table_friction=None),))
+        keys: dict[str, Any] = {"table": {"friction": friction or stated}, "pusher": self.pusher}
+        if self.scene:
+            keys["task"] = {"safety_factor": self.scene.task.safety_factor}
+        part = part.replace(pose=None, goal=None, table_friction=None, **changes)
+        return Scene(**keys, objects=(part,))
 
     def own_bounds(self) -> tuple[float, ...]:
         """Those of the user's table; if it has none, room round all that is on it."""

@@ -37,9 +37,7 @@ class TipView:
         asked = Question(**keys)
         part = self._shelf.part(asked.kind)
         centre = part.centre_of_mass[:2] + asked.com_ahead * heading(asked.direction)
-        part = with_centre(
-            part.replace(pusher_friction=asked.grip), np.append(centre, asked.com_height)
-        )
-        scene = self._shelf.alone(part, asked.friction)
+        part = with_centre(part, np.append(centre, asked.com_height))
+        scene = self._shelf.alone(part, asked.friction, pusher_friction=asked.grip)
         found = check(scene, direction=asked.direction, height=asked.height, pitch=asked.pitch)
         return sketch_side(found) | {"com_ahead": asked.com_ahead}

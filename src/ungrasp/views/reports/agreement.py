@@ -19,7 +19,14 @@ _LOOKS: tuple[Sketch, ...] = (
 def agreement(pairs: Array) -> list[Sketch]:
     """`pairs` are as from `motions`."""
     return [
-        chart(name, f"measured ({unit})", f"predicted ({unit})", series(*pair.T), diagonal=True)
+        chart(
+            name,
+            f"measured ({unit})",
+            f"predicted ({unit})",
+            series(*pair.T),
+            diagonal=True,
+            zero=True,
+        )
         for (name, unit), pair in zip(MOTIONS, np.moveaxis(pairs, -1, 0), strict=True)
         if len(pair)
     ]

@@ -33,6 +33,8 @@ def report_run(
     slides = task in ("push", "free")
     replay = {"kind": "replay"} | sketch_replay(scene, run, slides=slides)
     names = list(dict.fromkeys(step.object for step in steps)) or [scene.objects[0].name]
+    if isinstance(run, Outcome) and task == "free":
+        names = [run.grasp.object if run.grasp else scene.task.target or "any object"]
     title = f"{task.capitalize()}: {', '.join(names[:3])}{' and more' * (len(names) > 3)}"
     facts = {
         "Strokes": str(len(steps)),

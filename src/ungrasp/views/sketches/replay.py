@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ungrasp.views.sketches.plain import Sketch, sketch_part
-from ungrasp.views.sketches.table import sketch_stroke, sketch_table
+from ungrasp.views.sketches.table import sketch_stroke, sketch_table, sketch_tool
 from ungrasp.world.arrays import Array
 from ungrasp.world.objects import Object
 from ungrasp.world.outcome import Outcome, Step
@@ -49,21 +49,12 @@ def sketch_replay(scene: Scene, run: Outcome | Plan, *, slides: bool = True) -> 
         # A topple is a stroke and its retreat, by the start of which the part is down.
         retreats = outlines[0] != outlines[1] and not step.stroke.lift
         topples = outlines[0] != outlines[-1] and (step.after is None or outlines[0] != outlines[1])
-        parts = now.scene.objects
-        poses = np.array([now.poses.get(p.name, _away(i)) for i, p in enumerate(parts)], float)
-        ends = {i: then.poses[p.name] for i, p in enumerate(parts) if p.name in then.poses}
-        pushed = parts.index(now.scene.object(step.object))
-        ends = {i: end for i, end in ends.items() if parts[i].name in now.poses}
-        if step.after is None:
-            ends.pop(pushed, None)
-        sketch = sketch_stroke(now.scene, poses, step.stroke, ends)
-        moves = sketch["moves"] if slides and not topples else []
-        strokes.append(
-            sketch
-            | {"moves": [each | {"object": cast.place(parts[each["object"]])} for each in moves]}
-            | {"before": cast.poses(then if retreats else now), "object": cast.place(parts[pushed])}
-            | {"predicted": step.predicted if moves else None}
-        )
+        if slides and not topples:
+            sketch = _slide(step, now, then, cast) | {"predicted": step.predicted}
+        else:
+            sketch = sketch_tool(scene, step.stroke)
+        pushed = cast.place(now.scene.object(step.object))
+        strokes.append(sketch | {"before": cast.poses(then if retreats else now), "object": pushed})
     start, end = cast.poses(sights[0]), cast.poses(sights[-1])
     objects = [sketch_part(part) | {"goal": part.goal} for part in cast.parts]
     return sketch_table(scene) | {
@@ -72,6 +63,18 @@ def sketch_replay(scene: Scene, run: Outcome | Plan, *, slides: bool = True) -> 
         "end": end,
         "strokes": strokes,
     }
+
+
+def _slide(step: Step, now: _Sight, then: _Sight, cast: _Cast) -> Sketch:
+    parts, seen = now.scene.objects, now.poses.keys() & then.poses.keys()
+    if step.after is None:
+        seen.discard(step.object)
+    poses = np.array([now.poses.get(part.name, _away(i)) for i, part in enumerate(parts)], float)
+    ends = {i: then.poses[part.name] for i, part in enumerate(parts) if part.name in seen}
+    sketch = sketch_stroke(now.scene, poses, step.stroke, ends)
+    for move in sketch["moves"]:
+        move["object"] = cast.place(parts[move["object"]])
+    return sketch
 
 
 def _sights(scene: Scene, run: Outcome | Plan, steps: Sequence[Step]) -> list[_Sight]:

@@ -42,7 +42,7 @@ def sketch_stroke(scene: Scene, poses: Array, stroke: Stroke, ends: Mapping[int,
     count = int(np.clip(stroke.length / _SPACING, 4, _MOST_FRAMES))
     run = follow(job, count + len(stroke.path), None)
     course = run.trajectory.reshape(len(run.pusher), -1, 3).copy()
-    ways = np.append(0.0, np.cumsum(np.hypot(*np.diff(run.pusher, axis=0).T)))
+    ways = _ways(run.pusher)
     noise = 5 * scene.camera.noise[0] + _STILL
     for index, end in ends.items():
         own = course[:, index]
@@ -54,10 +54,20 @@ def sketch_stroke(scene: Scene, poses: Array, stroke: Stroke, ends: Mapping[int,
     angles = np.zeros(len(ways)) if run.angles is None else run.angles
     kept = np.unique(np.linspace(0, len(ways) - 1, 2 * _MOST_FRAMES).round().astype(int))
     moved = np.flatnonzero(np.ptp(course, axis=0).max(axis=1) > _STILL).tolist()
-    return {
-        "lift": stroke.lift * scene.pusher.lift_time,
-        "stop": scene.pusher.stop_time,
-        "times": ways[kept] / stroke.speed,
-        "tips": np.column_stack([run.pusher, angles])[kept],
-        "moves": [{"object": index, "poses": course[kept, index]} for index in moved],
-    }
+    moves = [{"object": index, "poses": course[kept, index]} for index in moved]
+    return _frames(scene, stroke, np.column_stack([run.pusher, angles])[kept], ways[kept], moves)
+
+
+def sketch_tool(scene: Scene, stroke: Stroke) -> Sketch:
+    """The frames of a stroke in which only the tool is shown to move."""
+    tips = np.column_stack([stroke.path, stroke.tool_angles])
+    return _frames(scene, stroke, tips, _ways(stroke.path), [])
+
+
+def _ways(path: Array) -> Array:
+    return np.append(0.0, np.cumsum(np.hypot(*np.diff(path, axis=0).T)))
+
+
+def _frames(scene: Scene, stroke: Stroke, tips: Array, ways: Array, moves: list[Sketch]) -> Sketch:
+    waits = {"lift": stroke.lift * scene.pusher.lift_time, "stop": scene.pusher.stop_time}
+    return waits | {"times": ways / stroke.speed, "tips": tips, "moves": moves}

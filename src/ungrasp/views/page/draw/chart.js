@@ -4,12 +4,21 @@ import { fixed, roundStep } from "../kit/format.js";
 import { boxOf, cornersOf } from "../kit/geometry.js";
 import { DASH, multiples } from "./marks.js";
 
-/** `band` shades a range of x, `diagonal` marks agreement, and `least` is the least span. */
-export function drawChart(stage, { x, y, series, band, diagonal, least = 0.5 }) {
+/** `band` shades a range of x, `diagonal` marks agreement, `zero` keeps the origin in view,
+ * and `least` is the least span. */
+export function drawChart(stage, { x, y, series, band, diagonal, zero, least = 0.5 }) {
   const finite = (points) => points.filter((point) => point.every(Number.isFinite));
   const all = series.flatMap(({ points }) => finite(points));
   if (!all.length) return;
-  let box = boxOf(diagonal ? all.flatMap(([a, b]) => [[a, a], [b, b]]) : all);
+  if (zero) all.push([0, 0]);
+  let box = boxOf(
+    diagonal
+      ? all.flatMap(([a, b]) => [
+          [a, a],
+          [b, b],
+        ])
+      : all,
+  );
   const margins = [0, 1].map((axis) => 0.06 * (box[axis + 2] - box[axis]) + least / 2);
   box = box.map((edge, index) => edge + (index < 2 ? -1 : 1) * margins[index % 2]);
   const [x0, y0, x1, y1] = box;
@@ -25,17 +34,43 @@ export function drawChart(stage, { x, y, series, band, diagonal, least = 0.5 }) 
     return multiples(step, low, high).map((value) => [value, fixed(value, digits)]);
   };
   for (const [value, words] of ticks(x0, x1, stage.width / 60)) {
-    stage.line([[value, y0], [value, y1]], { stroke: "grid", width: 1 });
+    stage.line(
+      [
+        [value, y0],
+        [value, y1],
+      ],
+      { stroke: "grid", width: 1 },
+    );
     stage.text(words, [value, y0], { dy: 11, size: 11 });
   }
   for (const [value, words] of ticks(y0, y1, stage.height / 45)) {
-    stage.line([[x0, value], [x1, value]], { stroke: "grid", width: 1 });
+    stage.line(
+      [
+        [x0, value],
+        [x1, value],
+      ],
+      { stroke: "grid", width: 1 },
+    );
     stage.text(words, [x0, value], { dx: -7, align: 1, size: 11 });
   }
-  stage.line([[x0, y1], [x0, y0], [x1, y0]], { stroke: "faint", width: 1 });
+  stage.line(
+    [
+      [x0, y1],
+      [x0, y0],
+      [x1, y0],
+    ],
+    { stroke: "faint", width: 1 },
+  );
   stage.text(x, [x1, y0], { dy: 29, align: 1 });
   stage.text(y, stage.toWorld([14, 14]), { align: 0 });
-  if (diagonal) stage.line([[x0, y0], [x1, y1]], { stroke: "soft", width: 1 });
+  if (diagonal)
+    stage.line(
+      [
+        [x0, y0],
+        [x1, y1],
+      ],
+      { stroke: "soft", width: 1 },
+    );
 
   for (const { points, colour = "blue", line, dashed, hollow } of series) {
     const shown = finite(points);

@@ -1,11 +1,12 @@
 // One push from above: the part, both cones, the force, the votes and what may follow.
 
+import { mm } from "../kit/format.js";
 import { add, bearing, clamp, contains, cornersOf, distance } from "../kit/geometry.js";
 import { heading, place, wrap } from "../kit/geometry.js";
 import { DASH, DOTS, arc, centreOfMass, curl } from "./marks.js";
 
 /** How far each mark reaches from the contact, in radii of the part. */
-export const REACH = { friction: 0.72, force: 0.98, motion: 1.3, request: 1.62, votes: 1.92 };
+export const REACH = { friction: 0.72, force: 0.98, motion: 1.3, request: 1.62 };
 
 export function drawForecast(stage, part, { path, poses, cloud }, layers) {
   if (layers.cloud) {
@@ -25,7 +26,10 @@ export function drawTrail(stage, part, trail) {
     stage.shape(part.rings, pose, { stroke: "faint", alpha: 0.55, width: 1 });
     last = centre;
   }
-  stage.line(trail.map(({ centre }) => centre), { stroke: "soft", width: 1.5 });
+  stage.line(
+    trail.map(({ centre }) => centre),
+    { stroke: "soft", width: 1.5 },
+  );
 }
 
 export function drawPush(stage, part, state, layers) {
@@ -89,7 +93,7 @@ function votes(stage, { point, way, contact }, size) {
   });
 }
 
-function centreOfRotation(stage, centre, { cor }) {
+function centreOfRotation(stage, centre, { cor, cor_distance: away }) {
   if (!cor) return;
   const [x0, y0, x1, y1] = stage.seen;
   const margin = 24 / stage.scale;
@@ -107,5 +111,5 @@ function centreOfRotation(stage, centre, { cor }) {
     stage.line([centre, point], { ...look, dash: DOTS });
     stage.arrow([place([...point, bearing(cor)], [-14 / stage.scale, 0]), point], look);
   }
-  stage.text("CoR", point, label);
+  stage.text(`CoR, ${mm(away, 0)}`, point, label);
 }

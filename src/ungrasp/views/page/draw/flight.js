@@ -19,7 +19,12 @@ export function flightBox({ models, path, bin, workspace, outline }) {
   return boxOf([...models[0].poses, ...path, [bin.x, bin.z], ...corners], reach);
 }
 
-export function drawFlight(stage, sketch, frame, { box = flightBox(sketch), bin = sketch.bin } = {}) {
+export function drawFlight(
+  stage,
+  sketch,
+  frame,
+  { box = flightBox(sketch), bin = sketch.bin } = {},
+) {
   const { models, outline, release, workspace } = sketch;
   stage.frame(box);
   grid(stage);
@@ -52,14 +57,32 @@ export function drawFlight(stage, sketch, frame, { box = flightBox(sketch), bin 
 
 export function drawBody(stage, outline, pose, model) {
   const [stroke, dash] = MODEL_LOOKS[model];
-  stage.shape([outline], pose, { stroke, dash, width: 1.5, fill: model ? null : stroke, tint: 0.3 });
+  stage.shape([outline], pose, {
+    stroke,
+    dash,
+    width: 1.5,
+    fill: model ? null : stroke,
+    tint: 0.3,
+  });
   if (!model) centreOfMass(stage, pose, Math.min(5, 0.008 * stage.scale));
 }
 
 function drawBin(stage, { x, z, half_width: half }) {
   const [x0, , x1] = stage.seen;
-  if (!half) return stage.line([[x0, z], [x1, z]], { stroke: "soft" });
-  const walls = [[x - half, z], [x - half, z - BIN_DEPTH], [x + half, z - BIN_DEPTH], [x + half, z]];
+  if (!half)
+    return stage.line(
+      [
+        [x0, z],
+        [x1, z],
+      ],
+      { stroke: "soft" },
+    );
+  const walls = [
+    [x - half, z],
+    [x - half, z - BIN_DEPTH],
+    [x + half, z - BIN_DEPTH],
+    [x + half, z],
+  ];
   stage.shape([walls], null, { fill: "part" });
   stage.line(walls, { stroke: "ink", width: 2.5 });
 }

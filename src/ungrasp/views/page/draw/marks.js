@@ -13,16 +13,31 @@ export function multiples(step, low, high) {
 }
 
 export function grid(stage, [x0, y0, x1, y1] = stage.seen) {
-  const [step, look] = [roundStep(34 / stage.scale), { stroke: "grid", width: 1 }];
-  for (const x of multiples(step, x0, x1)) stage.line([[x, y0], [x, y1]], look);
-  for (const y of multiples(step, y0, y1)) stage.line([[x0, y], [x1, y]], look);
+  const step = roundStep(34 / stage.scale);
+  const upright = multiples(step, x0, x1).map((x) => [
+    [x, y0],
+    [x, y1],
+  ]);
+  const level = multiples(step, y0, y1).map((y) => [
+    [x0, y],
+    [x1, y],
+  ]);
+  stage.lines([...upright, ...level], { stroke: "grid", width: 1 });
 }
 
 /** A bar one square of the grid long. */
 export function scaleBar(stage) {
   const [step, tick] = [roundStep(34 / stage.scale), 4 / stage.scale];
   const [x, y] = stage.toWorld([16, stage.height - 12]);
-  stage.line([[x, y + tick], [x, y], [x + step, y], [x + step, y + tick]], { stroke: "soft" });
+  stage.line(
+    [
+      [x, y + tick],
+      [x, y],
+      [x + step, y],
+      [x + step, y + tick],
+    ],
+    { stroke: "soft" },
+  );
   stage.text(mm(step, step < 0.001 ? 1 : 0), [x + step, y], { dx: 7, dy: -2, align: 0, size: 11 });
 }
 

@@ -37,12 +37,23 @@ function drawSide(stage, side, frame) {
   const { top, height, ahead, pitch } = side;
   const shift = side.com_ahead ?? 0;
   const [back, , front] = boxOf(side.rings.flat());
-  const ceiling = 1.16 * Math.max(top, height, 0.6 * (front - back));
-  stage.frame([back + shift, 0, front + shift + 1.04 * top, ceiling], [ARROW_PIXELS + Math.min(0.14 * stage.width, 90), 0, 10, 36]);
+  const [left, width] = [
+    ARROW_PIXELS + Math.min(0.14 * stage.width, 90),
+    front - back + 1.04 * top,
+  ];
+  const filling = (width * (stage.height - 36)) / (stage.width - left - 10);
+  const ceiling = Math.max(1.16 * top, 1.16 * height, filling);
+  stage.frame([back + shift, 0, back + shift + width, ceiling], [left, 0, 10, 36]);
   const [x0, y0, x1] = stage.seen;
   bands(stage, side);
   stage.shape([cornersOf([x0, y0, x1, 0])], null, { fill: "part" });
-  stage.line([[x0, 0], [x1, 0]], { stroke: "soft" });
+  stage.line(
+    [
+      [x0, 0],
+      [x1, 0],
+    ],
+    { stroke: "soft" },
+  );
 
   const [x, z, turn, touch] = frame ?? [0, 0, 0, -(side.behind ?? 0)];
   const pose = [x + shift, z, turn];
@@ -51,7 +62,13 @@ function drawSide(stage, side, frame) {
   const centre = place(pose, side.com);
   stage.line([centre, [centre[0], 0]], { stroke: "soft", dash: DOTS, width: 1.5 });
   if (!turn) {
-    stage.line([[pose[0], 0], [pose[0] + ahead, 0]], { stroke: "violet", width: 3.5 });
+    stage.line(
+      [
+        [pose[0], 0],
+        [pose[0] + ahead, 0],
+      ],
+      { stroke: "violet", width: 3.5 },
+    );
     stage.text(`d = ${mm(ahead)}`, [pose[0] + ahead / 2, 0], { fill: "violet", dy: 15 });
   }
   centreOfMass(stage, centre, 7);
@@ -64,16 +81,26 @@ function bands(stage, side) {
   const [x0, , x1, sky] = stage.seen;
   const level = (height) => Math.min(Math.max(height ?? sky, side.tips_back_below), sky);
   const sure = side.force[1] == null ? 0 : level(side.slides_below);
-  const rows = side.verdict === "jams" ? [["Jams", "faint", 0, sky]] : [
-    ["May tip back", "orange", 0, Math.min(side.tips_back_below, sure)],
-    ["Slides", "blue", level(0), sure],
-    ["Undecided", "yellow", sure, level(side.tips_above)],
-    ["Tips", "orange", level(side.tips_above), sky],
-  ];
+  const rows =
+    side.verdict === "jams"
+      ? [["Jams", "faint", 0, sky]]
+      : [
+          ["May tip back", "orange", 0, Math.min(side.tips_back_below, sure)],
+          ["Slides", "blue", level(0), sure],
+          ["Undecided", "yellow", sure, level(side.tips_above)],
+          ["Tips", "orange", level(side.tips_above), sky],
+        ];
   for (const [name, colour, low, high] of rows.filter((row) => row[3] > row[2])) {
     stage.shape([cornersOf([x0, low, x1, high])], null, { fill: colour, tint: 0.11 });
     if (name === "Undecided") hatch(stage, [x0, low, x1, high]);
-    if (low > 0) stage.line([[x0, low], [x1, low]], { stroke: "soft", width: 0.75 });
+    if (low > 0)
+      stage.line(
+        [
+          [x0, low],
+          [x1, low],
+        ],
+        { stroke: "soft", width: 0.75 },
+      );
     if ((high - low) * stage.scale < 15) continue;
     const bound = { Slides: ["below", side.slides_below], Tips: ["above", side.tips_above] }[name];
     const words = bound?.[1] ? `${name} ${bound[0]} ${mm(bound[1])}` : name;
@@ -81,18 +108,36 @@ function bands(stage, side) {
     stage.text(words, [x1, y], { fill: "ink", align: 1, dx: -14, dy, weight: 600 });
   }
   if (side.safe_height && side.verdict !== "jams") {
-    stage.line([[x0, side.safe_height], [x1, side.safe_height]], { stroke: "blue", dash: DASH });
+    stage.line(
+      [
+        [x0, side.safe_height],
+        [x1, side.safe_height],
+      ],
+      { stroke: "blue", dash: DASH },
+    );
   }
   const step = roundStep(50 / stage.scale);
   for (const y of multiples(step, step, sky - 10 / stage.scale)) {
-    stage.line([[x0, y], [x0 + 16 / stage.scale, y]], { stroke: "soft", width: 1 });
+    stage.line(
+      [
+        [x0, y],
+        [x0 + 16 / stage.scale, y],
+      ],
+      { stroke: "soft", width: 1 },
+    );
     stage.text(mm(y, 0), [x0, y], { dx: 8, dy: -8, align: 0, size: 11 });
   }
 }
 
 function hatch(stage, [x0, low, x1, high]) {
   for (const x of multiples(12 / stage.scale, x0 - (high - low), x1)) {
-    stage.line([[x, low], [x + high - low, high]], { stroke: "yellow", alpha: 0.3, width: 1 });
+    stage.line(
+      [
+        [x, low],
+        [x + high - low, high],
+      ],
+      { stroke: "yellow", alpha: 0.3, width: 1 },
+    );
   }
 }
 

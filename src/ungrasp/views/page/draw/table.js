@@ -41,7 +41,13 @@ export function drawObjects(stage, objects, poses, chosen) {
 /** Where each stroke leaves what it moves. */
 export function drawGhosts(stage, objects, strokes) {
   const moves = strokes.flatMap((stroke) => stroke.moves);
-  const look = { fill: "blue", tint: 0.1, stroke: "blue", width: 1, alpha: Math.min(0.45, 5 / moves.length) };
+  const look = {
+    fill: "blue",
+    tint: 0.1,
+    stroke: "blue",
+    width: 1,
+    alpha: Math.min(0.45, 5 / moves.length),
+  };
   for (const { object, poses } of moves) stage.shape(objects[object].rings, poses.at(-1), look);
 }
 
@@ -54,8 +60,9 @@ export function drawStrokes(stage, strokes, alpha = 1) {
     }
   });
   for (const { tips } of strokes) stage.line(tips, { stroke: "orange", width: 2.25, alpha });
+  const size = strokes.length > 20 ? 2.5 : 4;
   for (const { tips, lift } of strokes) {
-    if (lift) stage.dot(tips[0], 4, { fill: "card", stroke: "orange", width: 2, alpha });
+    if (lift) stage.dot(tips[0], size, { fill: "card", stroke: "orange", width: size / 2, alpha });
   }
 }
 

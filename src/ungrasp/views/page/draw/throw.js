@@ -24,16 +24,22 @@ export function throwFigure(live = () => ({})) {
     return `${ms(time)}, ${phaseAt(sketch.models[0], time)}`;
   });
   const keys = el("div");
-  Object.assign(phases.element.style, { flex: "none", minHeight: 0, height: "66px" });
+  Object.assign(phases.element.style, { flex: "none", minHeight: 0, height: "78px" });
   grip.element.style.height = "140px";
   const parts = [flight.element, keys, phases.element, player.element];
 
   function show(next) {
     const pivot = next.models[0].phases.find(([phase]) => phase === "pivot")?.[1] ?? Infinity;
-    const late = next.times.findIndex((time) => time > (pivot + 2 * next.times[next.release[1]]) / 3);
+    const late = next.times.findIndex(
+      (time) => time > (pivot + 2 * next.times[next.release[1]]) / 3,
+    );
     const time = sketch ? player.time : late < 0 ? next.release[1] : late;
     sketch = next;
-    const models = sketch.models.map(({ name }, at) => [name, MODEL_LOOKS[at][0], MODEL_LOOKS[at][2]]);
+    const models = sketch.models.map(({ name }, at) => [
+      name,
+      MODEL_LOOKS[at][0],
+      MODEL_LOOKS[at][2],
+    ]);
     keys.replaceChildren(legend([["The pads' path", "soft"], ...models]));
     phases.element.style.height = `${phasesHeight(sketch)}px`;
     player.load(sketch.times.length - 1, FRAMES_A_SECOND, time);
@@ -43,7 +49,9 @@ export function throwFigure(live = () => ({})) {
 }
 
 function drawSpread(stage, { misses, angles, bin }) {
-  const landed = misses.flatMap((miss, at) => (miss == null ? [] : [[miss * 1000, angles[at] / DEGREE]]));
+  const landed = misses.flatMap((miss, at) =>
+    miss == null ? [] : [[miss * 1000, angles[at] / DEGREE]],
+  );
   drawChart(stage, {
     x: bin.half_width ? "from the bin's middle (mm)" : "x (mm)",
     y: "angle (°)",

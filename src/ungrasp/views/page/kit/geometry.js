@@ -32,7 +32,12 @@ export function boxOf(points, margin = 0) {
   return box;
 }
 
-export const cornersOf = ([x0, y0, x1, y1]) => [[x0, y0], [x1, y0], [x1, y1], [x0, y1]];
+export const cornersOf = ([x0, y0, x1, y1]) => [
+  [x0, y0],
+  [x1, y0],
+  [x1, y1],
+  [x0, y1],
+];
 
 export function contains(rings, [x, y]) {
   let inside = false;

@@ -6,6 +6,7 @@ import { add, bearing, heading, place } from "./geometry.js";
 import { colour, onTheme } from "./theme.js";
 
 const FONT = getComputedStyle(document.documentElement).fontFamily;
+const SOLID = [];
 
 export class Stage {
   handles = [];
@@ -46,7 +47,7 @@ export class Stage {
     this.scale = Math.min(...scales);
     const [sx, sy] = stretch ? scales : [this.scale, this.scale];
     const [ox, oy] = [left + (across - sx * (x0 + x1)) / 2, top + (down + sy * (y0 + y1)) / 2];
-    this.toScreen = ([x, y]) => [ox + sx * x, oy - sy * y];
+    this.toScreen = (point) => [ox + sx * point[0], oy - sy * point[1]];
     this.toWorld = ([x, y]) => [(x - ox) / sx, (oy - y) / sy];
   }
 
@@ -60,14 +61,17 @@ export class Stage {
     return this.toWorld([event.clientX - left, event.clientY - top]);
   }
 
-  paint({ fill, stroke, tint = 1, alpha = 1, width = 1.25, dash = [] }) {
+  paint({ fill, stroke, tint = 1, alpha = 1, width = 1.25, dash = SOLID }) {
     const { pen } = this;
     if (fill) {
-      Object.assign(pen, { fillStyle: colour(fill), globalAlpha: tint * alpha });
+      pen.fillStyle = colour(fill);
+      pen.globalAlpha = tint * alpha;
       pen.fill("evenodd");
     }
     if (stroke) {
-      Object.assign(pen, { strokeStyle: colour(stroke), globalAlpha: alpha, lineWidth: width });
+      pen.strokeStyle = colour(stroke);
+      pen.globalAlpha = alpha;
+      pen.lineWidth = width;
       pen.setLineDash(dash);
       pen.stroke();
     }
@@ -83,8 +87,12 @@ export class Stage {
   }
 
   line(points, look) {
+    this.lines([points], look);
+  }
+
+  lines(every, look) {
     this.pen.beginPath();
-    this.#trace(points);
+    for (const points of every) this.#trace(points);
     this.paint(look);
   }
 
@@ -121,6 +129,11 @@ export class Stage {
   }
 
   #trace(points) {
-    points.forEach((point, index) => this.pen[index ? "lineTo" : "moveTo"](...this.toScreen(point)));
+    const { pen, toScreen } = this;
+    for (let index = 0; index < points.length; index += 1) {
+      const at = toScreen(points[index]);
+      if (index) pen.lineTo(at[0], at[1]);
+      else pen.moveTo(at[0], at[1]);
+    }
   }
 }

@@ -12,13 +12,21 @@ export function slider(label, { unit = "", min, max, step = 1, value }, onInput)
   const [id, scale] = [`control-${++count}`, UNITS[unit] ?? 1];
   const digits = Math.max(0, -Math.floor(Math.log10(step)));
   const range = el("input", { type: "range", id, step });
-  const named = { "aria-label": unit ? `Value in ${unit}` : "Value", "aria-describedby": `${id}-name` };
+  const named = {
+    "aria-label": unit ? `Value in ${unit}` : "Value",
+    "aria-describedby": `${id}-name`,
+  };
   const box = el("input", { type: "number", step: "any", ...named });
   const problem = el("span.problem", { role: "alert" });
   const control = {
     element: el(
-      "div.field", {},
-      el("label", { for: id, id: `${id}-name` }, label), box, el("span.unit", {}, unit), range, problem,
+      "div.field",
+      {},
+      el("label", { for: id, id: `${id}-name` }, label),
+      box,
+      el("span.unit", {}, unit),
+      range,
+      problem,
     ),
     get value() {
       return value * scale;
@@ -27,9 +35,10 @@ export function slider(label, { unit = "", min, max, step = 1, value }, onInput)
       show(clamp(si / scale, min, max));
     },
     limit(low, high) {
-      [min, max] = [Math.ceil(low / scale / step - 1e-6), Math.floor(high / scale / step + 1e-6)].map(
-        (steps) => Number((steps * step).toFixed(digits)),
-      );
+      [min, max] = [
+        Math.ceil(low / scale / step - 1e-6),
+        Math.floor(high / scale / step + 1e-6),
+      ].map((steps) => Number((steps * step).toFixed(digits)));
       Object.assign(range, { min, max });
       show(clamp(value, min, max));
     },
@@ -41,7 +50,8 @@ export function slider(label, { unit = "", min, max, step = 1, value }, onInput)
     complain("");
   }
   function complain(words) {
-    if (problem.textContent !== words) problem.textContent = words;
+    if (problem.textContent === words) return;
+    problem.textContent = words;
     box.setAttribute("aria-invalid", Boolean(words));
   }
   range.oninput = () => {
@@ -51,7 +61,9 @@ export function slider(label, { unit = "", min, max, step = 1, value }, onInput)
   };
   box.onchange = () => {
     if (!(box.valueAsNumber >= min && box.valueAsNumber <= max)) {
-      return complain(`Give a number from ${fixed(min, digits)} to ${fixed(max, digits)} ${unit}`.trim() + ".");
+      return complain(
+        `Give a number from ${fixed(min, digits)} to ${fixed(max, digits)} ${unit}`.trim() + ".",
+      );
     }
     show(box.valueAsNumber);
     onInput(performance.now());
@@ -64,6 +76,7 @@ export function slider(label, { unit = "", min, max, step = 1, value }, onInput)
 export function menu(label, options, onChange) {
   const id = `control-${++count}`;
   const select = el("select", { id, onchange: () => onChange(control.value) });
+  const other = select.appendChild(el("option", { hidden: "", disabled: "" }, "custom"));
   const control = {
     select,
     element: el("div.field", {}, el("label", { for: id }, label), select),
@@ -71,14 +84,16 @@ export function menu(label, options, onChange) {
       return options[select.selectedIndex]?.[0];
     },
     set value(wanted) {
-      select.selectedIndex = options.findIndex(([value]) => value === wanted);
+      const index = options.findIndex(([value]) => value === wanted);
+      select.selectedIndex = index < 0 ? options.length : index;
     },
     add([value, words]) {
       options.push([value, words]);
-      select.append(el("option", {}, words));
+      other.before(el("option", {}, words));
     },
   };
   options.splice(0).forEach(control.add);
+  select.selectedIndex = 0;
   return control;
 }
 
@@ -92,4 +107,6 @@ export const group = (...controls) =>
 
 /** The shelf's parts that pass `wanted`, as a menu's options. */
 export const partOptions = (shelf, wanted) =>
-  shelf.parts.flatMap((part, kind) => (wanted(part) ? [[kind, part.name + (part.own ? " (yours)" : "")]] : []));
+  shelf.parts.flatMap((part, kind) =>
+    wanted(part) ? [[kind, part.name + (part.own ? " (yours)" : "")]] : [],
+  );

@@ -44,7 +44,11 @@ export function addHandle(stage, { label, colour = "ink", style, at, move, start
   function place() {
     const point = at();
     element.hidden = !point;
-    if (point) element.style.translate = stage.toScreen(point).map((n) => `${n}px`).join(" ");
+    if (point)
+      element.style.translate = stage
+        .toScreen(point)
+        .map((n) => `${n}px`)
+        .join(" ");
   }
   stage.handles.push({ element, place, grab, covers });
   stage.element.append(element);
@@ -59,7 +63,9 @@ export function clearHandles(stage) {
 export function grabByBody(stage) {
   const under = (event) =>
     event.pointerType !== "touch" &&
-    stage.handles.findLast(({ covers, element }) => !element.hidden && covers?.(stage.pointer(event)));
+    stage.handles.findLast(
+      ({ covers, element }) => !element.hidden && covers?.(stage.pointer(event)),
+    );
   stage.canvas.addEventListener("pointerdown", (event) => under(event)?.grab?.(event));
   stage.canvas.addEventListener("pointermove", (event) => {
     stage.canvas.style.cursor = under(event) ? "grab" : "";
@@ -67,12 +73,12 @@ export function grabByBody(stage) {
 }
 
 /** Turn a picture in three dimensions, by dragging or with the arrow keys. */
-export function turnable(stage, angles) {
+export function turnable(stage, angles, onTurn) {
   const { canvas } = stage;
   const turn = (across, up) => {
     angles.yaw += across;
     angles.tilt = Math.min(Math.max(angles.tilt - up, -1.5), 1.5);
-    stage.render();
+    onTurn();
   };
   let last;
   stage.element.classList.add("turnable");

@@ -8,7 +8,8 @@ const QUARTER = Math.PI / 2;
 export function layouts(shelf) {
   const part = (name) => shelf.parts.findIndex((each) => !each.own && each.name === name);
   const wall = shelf.obstacles.findIndex((each) => !each.own);
-  const own = (things, make) => things.flatMap((each, kind) => (each.own ? [make(each, kind)] : []));
+  const own = (things, make) =>
+    things.flatMap((each, kind) => (each.own ? [make(each, kind)] : []));
   const yours = () => ({
     own: true,
     objects: own(shelf.parts, ({ pose, goal }, kind) => ({ kind, pose: pose ?? [0, 0, 0], goal })),
@@ -20,13 +21,23 @@ export function layouts(shelf) {
   });
   const doorway = () => ({
     objects: [{ kind: part("tee"), pose: [-0.24, -0.12, 2], goal: [0.24, -0.1, 0] }],
-    obstacles: [{ kind: wall, pose: [0, -0.2, 0] }, { kind: wall, pose: [0, 0.2, 0] }],
+    obstacles: [
+      { kind: wall, pose: [0, -0.2, 0] },
+      { kind: wall, pose: [0, 0.2, 0] },
+    ],
   });
   const slalom = () => ({
     objects: [{ kind: part("box"), pose: [-0.29, -0.17, QUARTER], goal: [0.29, 0.17, 0] }],
-    obstacles: [{ kind: wall, pose: [-0.12, -0.12, 0] }, { kind: wall, pose: [0.12, 0.12, 0] }],
+    obstacles: [
+      { kind: wall, pose: [-0.12, -0.12, 0] },
+      { kind: wall, pose: [0.12, 0.12, 0] },
+    ],
   });
-  const ours = [[open, "Open table"], [doorway, "Doorway"], [slalom, "Slalom"]];
+  const ours = [
+    [open, "Open table"],
+    [doorway, "Doorway"],
+    [slalom, "Slalom"],
+  ];
   return shelf.bounds.own ? [[yours, "Your scene"], ...ours] : ours;
 }
 

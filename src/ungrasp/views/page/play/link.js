@@ -73,7 +73,10 @@ export class Channel {
       const [{ keys, onAnswer, onError, since }, era] = [this.#next, this.#era];
       this.#next = null;
       const waited = this.notice.wait(this.waiting);
-      const [answer, error] = await this.link.ask(this.ask, keys()).then((a) => [a], (e) => [null, e]);
+      const [answer, error] = await this.link.ask(this.ask, keys()).then(
+        (a) => [a],
+        (e) => [null, e],
+      );
       waited();
       if (era !== this.#era) continue;
       if (!this.behind) this.notice.problem(error instanceof Lost ? "" : error?.message);

@@ -22,7 +22,11 @@ const tabs = names.map((name, index) => {
     tabs[(index + step) % names.length].focus();
     choose(names[(index + step) % names.length]);
   };
-  return el("button", { role: "tab", id: `tab-${name}`, onclick: () => choose(name), onkeydown }, name);
+  return el(
+    "button",
+    { role: "tab", id: `tab-${name}`, onclick: () => choose(name), onkeydown },
+    name,
+  );
 });
 
 function show() {
@@ -36,8 +40,13 @@ function show() {
   if (!built.has(name)) built.set(name, VIEWS[name](link, shelf));
   current = built.get(name);
   main.setAttribute("aria-labelledby", `tab-${name}`);
-  const [controls, facts] = ["controls", "facts"].map((side) => el(`div.${side}`, {}, ...current[side]));
-  main.replaceChildren(el("p.lede", {}, current.lede), el("div.view", {}, current.figure, controls, facts));
+  const [controls, facts] = ["controls", "facts"].map((side) =>
+    el(`div.${side}`, {}, ...current[side]),
+  );
+  main.replaceChildren(
+    el("p.lede", {}, current.lede),
+    el("div.view", {}, current.figure, controls, facts),
+  );
   current.refresh();
 }
 
@@ -56,7 +65,8 @@ const link = new Link({
     show();
   },
   onClose() {
-    connection.textContent = "The connection to ungrasp is lost. Trying again: is `ungrasp play` still running?";
+    connection.textContent =
+      "The connection to ungrasp is lost. Trying again: is `ungrasp play` still running?";
     connection.hidden = false;
     current?.pause();
   },

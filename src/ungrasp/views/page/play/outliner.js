@@ -5,7 +5,8 @@ import { add, boxOf, distance } from "../kit/geometry.js";
 import { addHandle } from "./handles.js";
 
 const MOST_CORNERS = 200;
-const HINT = "Click each corner, then the first again. Or move the pen with the arrow keys, and press Enter. Escape cancels.";
+const HINT =
+  "Click each corner, then the first again. Or move the pen with the arrow keys, and press Enter. Escape cancels.";
 
 /** `onDone` gets the outline about its own middle, and where that middle is. */
 export function outliner(stage, notice, { onStart, onDone }) {
@@ -17,7 +18,12 @@ export function outliner(stage, notice, { onStart, onDone }) {
     [corners, pen] = [[], stage.toWorld([stage.width / 2, stage.height / 2])];
     others = stage.handles.splice(0);
     for (const each of others) each.element.hidden = true;
-    const handle = addHandle(stage, { label: "The pen", colour: "blue", at: () => pen, move: hover });
+    const handle = addHandle(stage, {
+      label: "The pen",
+      colour: "blue",
+      at: () => pen,
+      move: hover,
+    });
     handle.style.pointerEvents = "none";
     handle.onclick = () => mark(pen);
     handle.addEventListener("keydown", ({ key }) => key === "Escape" && stop());
@@ -53,7 +59,10 @@ export function outliner(stage, notice, { onStart, onDone }) {
     const [x0, y0, x1, y1] = boxOf(drawn);
     const middle = [(x0 + x1) / 2, (y0 + y1) / 2];
     const rounded = (point) => point.map((value) => Number(value.toFixed(4)));
-    onDone(drawn.map((corner) => rounded(add(corner, middle, -1))), rounded(middle));
+    onDone(
+      drawn.map((corner) => rounded(add(corner, middle, -1))),
+      rounded(middle),
+    );
   }
 
   function show(drawing) {

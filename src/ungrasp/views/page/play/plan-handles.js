@@ -12,9 +12,13 @@ const rounded = (pose) => pose.map((value) => Number(value.toFixed(4)));
 export function addThing(stage, { label, look, colour, pose, put, chosen, start, end }) {
   const middle = () => place(pose(), look.com);
   const knob = () => place(pose(), add(look.com, [0, look.reach + STALK_PIXELS / stage.scale]));
-  const about = (point, theta) => rounded([...add(point, place([0, 0, theta], look.com), -1), wrap(theta)]);
+  const about = (point, theta) =>
+    rounded([...add(point, place([0, 0, theta], look.com), -1), wrap(theta)]);
   const body = addHandle(stage, {
-    label, colour, start, end,
+    label,
+    colour,
+    start,
+    end,
     at: middle,
     covers: (point) => contains(look.rings, unplace(pose(), point)),
     move: (point, since) => put(about(point, pose()[2]), since),
@@ -24,9 +28,13 @@ export function addThing(stage, { label, look, colour, pose, put, chosen, start,
     end();
   };
   addHandle(stage, {
-    label: `Turn ${label[0].toLowerCase()}${label.slice(1)}`, colour, start, end,
+    label: `Turn ${label[0].toLowerCase()}${label.slice(1)}`,
+    colour,
+    start,
+    end,
     at: () => chosen() && knob(),
-    move: (point, since) => put(about(middle(), bearing(add(point, middle(), -1)) - Math.PI / 2), since),
+    move: (point, since) =>
+      put(about(middle(), bearing(add(point, middle(), -1)) - Math.PI / 2), since),
   });
   return () => {
     body.classList.toggle("quiet", !chosen());

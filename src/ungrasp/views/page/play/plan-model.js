@@ -26,7 +26,10 @@ export class PlanModel {
     return {
       bounds: shelf.bounds[layout.own ? "own" : "ours"],
       objects: layout.objects.map((each) => ({ ...lookOf(shelf.parts, each), goal: each.goal })),
-      obstacles: layout.obstacles.map((each) => ({ ...lookOf(shelf.obstacles, each), pose: each.pose })),
+      obstacles: layout.obstacles.map((each) => ({
+        ...lookOf(shelf.obstacles, each),
+        pose: each.pose,
+      })),
     };
   }
 
@@ -62,7 +65,11 @@ export class PlanModel {
       return this.layout;
     };
     const take = (plan) => {
-      Object.assign(this, { plan, stale: this.planner.behind, seconds: (performance.now() - began) / 1000 });
+      Object.assign(this, {
+        plan,
+        stale: this.planner.behind,
+        seconds: (performance.now() - began) / 1000,
+      });
       this.onChange();
     };
     this.stale = true;
@@ -72,7 +79,11 @@ export class PlanModel {
 
   /** Each run draws another true part from what the scene leaves unknown. */
   start() {
-    const first = { layout: structuredClone(this.layout), task: this.freeing ? "free" : "push", seed: this.#runs++ };
+    const first = {
+      layout: structuredClone(this.layout),
+      task: this.freeing ? "free" : "push",
+      seed: this.#runs++,
+    };
     this.run = new Run(this.runner, first, {
       onChange: this.onChange,
       onRefusal: (words) => this.notice.flash(words),

@@ -3,24 +3,26 @@
 import { scaleBar } from "../draw/marks.js";
 import { TABLE_KEYS, drawGhosts, drawGoals, drawGrasp, drawObjects } from "../draw/table.js";
 import { drawStrokes, drawTable, drawTool } from "../draw/table.js";
-import { button, card, el, legend, readouts } from "../kit/dom.js";
-import { degrees, mm, ms, sentence, withUnit } from "../kit/format.js";
+import { button, el, legend } from "../kit/dom.js";
 import { playButton, ticker } from "../kit/player.js";
 import { Stage } from "../kit/stage.js";
 import { menu } from "./controls.js";
 import { clearHandles, grabByBody } from "./handles.js";
 import { Notice } from "./notice.js";
 import { planEditor } from "./plan-editor.js";
+import { planFacts } from "./plan-facts.js";
 import { addThing } from "./plan-handles.js";
 import { PlanModel } from "./plan-model.js";
 
-const SPEEDS = [[4, "4× speed"], [1, "Real time"], [16, "16× speed"]];
+const SPEEDS = [
+  [4, "4× speed"],
+  [1, "Real time"],
+  [16, "16× speed"],
+];
 
 export function planView(link, shelf) {
   const notice = new Notice();
-  const planned = readouts(["Strokes", "Lifts", "Robot time", "Planned in"]);
-  const ran = readouts(["Result", "Strokes so far", "Elapsed", "Error"]);
-  const why = el("p.words");
+  const facts = planFacts();
   const model = new PlanModel(link, shelf, notice, changed);
   let [selected, stalks] = [null, []];
 
@@ -34,14 +36,23 @@ export function planView(link, shelf) {
     const now = run?.now;
     const strokes = now?.done ?? plan?.strokes ?? [];
     drawGhosts(stage, table.objects, strokes);
-    const chosen = (index) => (model.freeing ? index === (layout.target ?? 0) : layout.objects[index].goal);
+    const chosen = (index) =>
+      model.freeing ? index === (layout.target ?? 0) : layout.objects[index].goal;
     drawObjects(stage, table.objects, model.poses, chosen);
     drawStrokes(stage, strokes, !run && model.stale ? 0.6 : 1);
-    if (run) drawTool(stage, run.tool, now);
     if (run?.outcome?.grasp) drawGrasp(stage, run.outcome.grasp);
+    else if (run) drawTool(stage, run.tool, now);
     for (const stalk of stalks) stalk();
   });
-  const editor = planEditor({ link, shelf, model, stage, notice, selected: () => selected, edited });
+  const editor = planEditor({
+    link,
+    shelf,
+    model,
+    stage,
+    notice,
+    selected: () => selected,
+    edited,
+  });
   grabByBody(stage);
 
   function edited(thing) {
@@ -51,11 +62,29 @@ export function planView(link, shelf) {
     const several = (things, index) => (things.length > 1 ? ` ${index + 1}` : "");
     stalks = [
       ...layout.obstacles.map((each, index) =>
-        movable(`Obstacle ${index + 1}`, table.obstacles[index], "ink", each, () => each.pose)),
-      ...layout.objects.flatMap(({ goal }, index) => !goal ? [] :
-        movable(`The goal${several(layout.objects, index)}`, table.objects[index], "ink", goal, () => goal)),
+        movable(`Obstacle ${index + 1}`, table.obstacles[index], "ink", each, () => each.pose),
+      ),
+      ...layout.objects.flatMap(({ goal }, index) =>
+        !goal
+          ? []
+          : movable(
+              `The goal${several(layout.objects, index)}`,
+              table.objects[index],
+              "ink",
+              goal,
+              () => goal,
+            ),
+      ),
       ...layout.objects.map((each, index) =>
-        movable(`The part${several(layout.objects, index)}`, table.objects[index], "blue", each, () => model.poses[index], index)),
+        movable(
+          `The part${several(layout.objects, index)}`,
+          table.objects[index],
+          "blue",
+          each,
+          () => model.poses[index],
+          index,
+        ),
+      ),
     ];
     model.replan();
   }
@@ -64,7 +93,10 @@ export function planView(link, shelf) {
   function movable(label, look, colour, thing, pose, index) {
     const nudging = () => index != null && model.run && !model.run.outcome;
     return addThing(stage, {
-      label, look, colour, pose,
+      label,
+      look,
+      colour,
+      pose,
       chosen: () => selected === thing,
       start() {
         selected = thing;
@@ -90,25 +122,16 @@ export function planView(link, shelf) {
   }
 
   function changed() {
-    const { plan, run } = model;
+    const { run } = model;
     if (!run || run.outcome) clock.run(false);
     playing.show(clock.running, run && !run.outcome ? "Resume" : model.freeing ? "Free it" : "Run");
-    hint.textContent = run && !run.outcome ? "Drag the part to nudge it."
-      : model.freeing ? "Click the object to free." : "Drag the goal, the part or an obstacle.";
-    planned.show(!plan ? {} : {
-      Strokes: `${plan.strokes.length}`,
-      Lifts: `${plan.strokes.filter(({ lift }) => lift).length}`,
-      "Robot time": withUnit(plan.robot_time, "s", 1),
-      "Planned in": ms(model.seconds, 0),
-    });
-    const outcome = run?.outcome;
-    ran.show(!run ? {} : {
-      Result: !outcome ? "under way" : !outcome.reached ? "not reached" : outcome.grasp ? "graspable" : "reached",
-      "Strokes so far": `${run.timeline.strokes.length}`,
-      Elapsed: withUnit(outcome?.robot_time ?? run.time, "s", 1),
-      Error: outcome && !model.freeing ? `${mm(outcome.error[0])}, ${degrees(outcome.error[1])}` : null,
-    });
-    why.textContent = outcome ? `${sentence(outcome.reason)}.` : "";
+    hint.textContent =
+      run && !run.outcome
+        ? "Drag the part to nudge it."
+        : model.freeing
+          ? "Click the object to free."
+          : "Drag the goal, the part or an obstacle.";
+    facts.show(model);
     editor.update();
     stage.render();
   }
@@ -132,10 +155,17 @@ export function planView(link, shelf) {
   const hint = el("span.hint");
   const transport = el("div.transport", {}, playing.element, reset, speed.select, hint);
   return {
-    lede: "The strokes that bring a part to its goal. Run them in closed loop on a simulated part whose true friction is hidden.",
-    figure: el("section.card.figure", {}, notice.element, stage.element, legend(TABLE_KEYS), transport),
+    lede: "The strokes that take a part to its goal, and a closed-loop run on a simulated robot.",
+    figure: el(
+      "section.card.figure",
+      {},
+      notice.element,
+      stage.element,
+      legend(TABLE_KEYS),
+      transport,
+    ),
     controls: editor.cards,
-    facts: [card("The plan", null, planned.element), card("The run", "simulated", ran.element, why)],
+    facts: facts.cards,
     refresh: () => (model.layout ? model.run || model.replan() : editor.begin()),
     pause() {
       clock.run(false);

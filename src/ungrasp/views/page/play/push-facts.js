@@ -16,8 +16,16 @@ export const PUSH_KEYS = [
 ];
 
 export const PUSH_FACTS = [
-  "Contact", "CoR distance", "Turn rate", "Mason's votes", "Force", "Force angle", "Moment",
-  "Friction cone", "Motion cone", "Friction length c",
+  "Contact",
+  "CoR distance",
+  "Turn rate",
+  "Mason's votes",
+  "Force",
+  "Force angle",
+  "Moment",
+  "Friction cone",
+  "Motion cone",
+  "Friction length c",
 ];
 
 export function pushFacts({ contact, normal, length }) {
@@ -36,7 +44,9 @@ export function pushFacts({ contact, normal, length }) {
     Contact: contact.mode === "stick" ? "sticks" : "slips",
     "CoR distance": mm(contact.cor_distance),
     "Turn rate": `${fixed(contact.twist[2] / DEGREE / 1000, 2)} °/mm`,
-    "Mason's votes": sense ? `${ayes}–${noes} ${sense > 0 ? "anticlockwise" : "clockwise"}` : "no turn",
+    "Mason's votes": sense
+      ? `${ayes}–${noes} ${sense > 0 ? "anticlockwise" : "clockwise"}`
+      : "no turn",
     Force: withUnit(Math.hypot(wrench[0], wrench[1]), "N", 2),
     "Force angle": degrees(lean(wrench)),
     Moment: withUnit(wrench[2] * 1000, "mN·m", 1),

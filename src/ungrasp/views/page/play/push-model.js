@@ -29,7 +29,10 @@ export class PushModel {
     if (this.#warm || this.warming) return false;
     this.warming = true;
     const waited = this.notice.wait("the push predictor");
-    this.#warm = await this.link.ask("warm").then(() => true, () => false);
+    await this.link.ask("warm").then(
+      () => (this.#warm = true),
+      (error) => this.notice.problem(error.message),
+    );
     this.warming = false;
     waited();
     return this.#warm;
@@ -46,19 +49,30 @@ export class PushModel {
 
   /** Put the tip on the edge: where the settings say, or `near` a point. */
   place(since, near) {
-    this.#ask(() => ({ near, forecast: this.#warm }), since, (answer) => {
-      [this.forecast, this.left] = [answer.forecast, answer.stroke];
-    });
+    this.#ask(
+      () => ({ near, forecast: this.#warm }),
+      since,
+      (answer) => {
+        [this.forecast, this.left] = [answer.forecast, answer.stroke];
+      },
+    );
   }
 
   /** Move the tip to a point, through whatever is in its way, or with `jump` over it. */
   moveTo(to, since, jump) {
-    this.#ask(() => ({ tip: jump ? to : this.state.tip, to }), since, () => (this.forecast = null));
+    this.#ask(
+      () => ({ tip: jump ? to : this.state.tip, to }),
+      since,
+      () => (this.forecast = null),
+    );
   }
 
   /** Go on along the stroke. */
   advance(metres) {
-    const keys = () => ({ tip: this.state.tip, to: add(this.state.tip, heading(this.state.way), metres) });
+    const keys = () => ({
+      tip: this.state.tip,
+      to: add(this.state.tip, heading(this.state.way), metres),
+    });
     this.#ask(keys, performance.now(), () => (this.left -= metres));
   }
 
@@ -75,7 +89,10 @@ export class PushModel {
       const last = this.trail.at(-1) ?? this.state;
       if (keys.to && last && distance(last.centre, answer.centre) > 1e-4) {
         if (!this.trail.length) this.trail.push(last);
-        this.trail = [...this.trail.slice(-MOST_TRAIL), { pose: answer.pose, centre: answer.centre }];
+        this.trail = [
+          ...this.trail.slice(-MOST_TRAIL),
+          { pose: answer.pose, centre: answer.centre },
+        ];
       }
       [this.state, this.#pose] = [answer, answer.pose];
       then(answer);

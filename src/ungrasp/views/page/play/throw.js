@@ -7,9 +7,15 @@ import { addHandle } from "./handles.js";
 import { Channel } from "./link.js";
 import { Notice } from "./notice.js";
 
-const ROOM = [-0.66, -0.3, 1.58, 1.1];
+const ROOM = [-0.64, -0.28, 1.56, 1.05];
 const FACTS = [
-  "Hits", "Lands at", "Landing angle", "Release speed", "Release spin", "Pivots from", "Slides from",
+  "Hits",
+  "Lands at",
+  "Landing angle",
+  "Release speed",
+  "Release spin",
+  "Pivots from",
+  "Slides from",
 ];
 
 export function throwView(link) {
@@ -37,11 +43,18 @@ export function throwView(link) {
   }
 
   const offset = slider("Grasp offset", { unit: "mm", min: -120, max: 120, value: 60 }, ask);
-  const jitter = slider("Jitter in opening", { unit: "ms", min: 0, max: 20, step: 0.5, value: 3 }, ask);
+  const jitter = slider(
+    "Jitter in opening",
+    { unit: "ms", min: 0, max: 20, step: 0.5, value: 3 },
+    ask,
+  );
   const x = slider("Distance", { unit: "mm", min: 300, max: 1500, step: 5, value: 900 }, ask);
   const z = slider("Height", { unit: "mm", min: -200, max: 800, step: 5, value: 0 }, ask);
   const width = slider("Width", { unit: "mm", min: 20, max: 400, step: 5, value: 80 }, ask);
-  const motions = [["swing", "A plain underarm swing"], ["aimed", "The planned throw"]];
+  const motions = [
+    ["swing", "A plain underarm swing"],
+    ["aimed", "The planned throw"],
+  ];
   const motion = menu("Motion", motions, () => ask());
   const compare = toggle("Overlay the models", () => ask());
 

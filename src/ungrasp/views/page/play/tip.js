@@ -9,8 +9,14 @@ import { Channel } from "./link.js";
 import { Notice } from "./notice.js";
 
 const FACTS = [
-  "Verdict", "Slides below", "Tips above", "Topples above", "Safe height", "Force to slide",
-  "Balance angle", "Energy to topple",
+  "Verdict",
+  "Slides below",
+  "Tips above",
+  "Topples above",
+  "Safe height",
+  "Force to slide",
+  "Balance angle",
+  "Energy to topple",
 ];
 
 export function tipView(link, shelf) {
@@ -57,10 +63,14 @@ export function tipView(link, shelf) {
   });
   const ahead = slider("Shifted ahead", length, ask);
   const up = slider("Above the table", length, ask);
-  const kind = menu("Shape", partOptions(shelf, (part) => part.tall || part.own), () => {
-    choose();
-    ask();
-  });
+  const kind = menu(
+    "Shape",
+    partOptions(shelf, (part) => part.tall || part.own),
+    () => {
+      choose();
+      ask();
+    },
+  );
 
   function choose() {
     const part = shelf.parts[kind.value];
@@ -97,13 +107,14 @@ export function tipView(link, shelf) {
     label: "The arrow's tail",
     at: atRest(() => add(contact(), heading(-side.pitch), -ARROW_PIXELS / stage.scale)),
     move(point, since) {
-      pitch.value = Math.round(-bearing(add(contact(), point, -1)) * (180 / Math.PI)) * (Math.PI / 180);
+      pitch.value =
+        Math.round(-bearing(add(contact(), point, -1)) * (180 / Math.PI)) * (Math.PI / 180);
       ask(since);
     },
   });
   figure.element.prepend(notice.element);
   return {
-    lede: "A push from the side slides a part below one height and tips it above another. Between them, the friction decides.",
+    lede: "A low push slides a part, and a high one tips it. In between, the friction decides.",
     figure: figure.element,
     controls: [
       card("Force", null, group(height, pitch, direction, grip)),

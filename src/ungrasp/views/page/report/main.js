@@ -22,7 +22,10 @@ const FIGURES = {
   throw(sketch) {
     const { element, grip, spread, show } = throwFigure();
     show(sketch);
-    const beside = [card("In the hand", null, grip.element), card("Landing spread", null, spread.element)];
+    const beside = [
+      card("In the hand", null, grip.element),
+      card("Landing spread", null, spread.element),
+    ];
     return { element, facts: throwFacts(sketch), beside };
   },
 };
@@ -36,14 +39,22 @@ function factsCard(facts) {
 
 function chartCard(chart) {
   const stage = new Stage(chart.title, () => drawChart(stage, chart));
-  const keys = chart.series.map(({ name, colour, dashed }) => [name, colour, dashed ? "dashed" : "line"]);
+  const keys = chart.series.map(({ name, colour, dashed }) => [
+    name,
+    colour,
+    dashed ? "dashed" : "line",
+  ]);
   return card(chart.title, null, stage.element, keys.length > 1 ? legend(keys) : null);
 }
 
 function tableCard({ title, note, head, rows }) {
   const row = (tag, cells) => el("tr", {}, ...cells.map((cell) => el(tag, {}, cell)));
   const body = el("tbody", {}, ...rows.map((cells) => row("td", cells)));
-  return card(title, note, el("div.scroll", {}, el("table", {}, el("thead", {}, row("th", head)), body)));
+  return card(
+    title,
+    note,
+    el("div.scroll", {}, el("table", {}, el("thead", {}, row("th", head)), body)),
+  );
 }
 
 const report = JSON.parse(document.getElementById("report").textContent);
@@ -54,15 +65,18 @@ const figures = report.figures.map((sketch) => {
 });
 const notes = report.notes.map((note) => el("p.words", {}, note));
 const beside = el(
-  "div", {},
+  "div",
+  {},
   factsCard({ ...figures[0]?.facts, ...report.facts }),
   ...(figures[0]?.beside ?? []),
   notes.length ? card("Notes", null, ...notes) : null,
 );
 const pictures = figures.length ? el("div", {}, ...figures.map(({ element }) => element)) : null;
-document.querySelector("main").append(
-  el("div.lead", {}, pictures, beside),
-  ...(report.charts.length ? [el("div.charts", {}, ...report.charts.map(chartCard))] : []),
-  ...report.tables.map(tableCard),
-);
+document
+  .querySelector("main")
+  .append(
+    el("div.lead", {}, pictures, beside.children.length ? beside : null),
+    ...(report.charts.length ? [el("div.charts", {}, ...report.charts.map(chartCard))] : []),
+    ...report.tables.map(tableCard),
+  );
 document.querySelector(".bar").append(themeButton());

@@ -30,7 +30,10 @@ export function pushesFigure({ objects, obstacles, tool, pushes, count }) {
     drawObjects(stage, [part], [rowAt(poses, frame)], () => true);
     if (measured) stage.shape(part.rings, measured, { stroke: "orange", dash: DASH, width: 2 });
     stage.line(tips, { stroke: "ink" });
-    drawTool(stage, tool, { tip: [...rowAt(tips, frame), angles?.[Math.round(frame)] ?? 0], down: true });
+    drawTool(stage, tool, {
+      tip: [...rowAt(tips, frame), angles?.[Math.round(frame)] ?? 0],
+      down: true,
+    });
   });
   const player = new Player((time) => {
     stage.render();

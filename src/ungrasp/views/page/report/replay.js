@@ -20,7 +20,8 @@ export function replayFigure(replay) {
   const points = [...poses, ...strokes.flatMap(({ tips }) => tips)];
   const box = boxOf(points.length ? points : cornersOf(replay.bounds ?? [0, 0, 0, 0]), 1.1 * reach);
   const pushed = new Set(strokes.map(({ object }) => objects[object].name));
-  const chosen = (index) => (grasp ? objects[index].name === grasp.object : pushed.has(objects[index].name));
+  const chosen = (index) =>
+    grasp ? objects[index].name === grasp.object : pushed.has(objects[index].name);
 
   const stage = new Stage("The run from above", () => {
     const now = timeline.at(player.time);
@@ -28,7 +29,9 @@ export function replayFigure(replay) {
     stage.frame(box);
     drawTable(stage, replay);
     scaleBar(stage);
-    objects.forEach(({ rings }, index) => start[index] && stage.shape(rings, start[index], { stroke: "faint" }));
+    objects.forEach(
+      ({ rings }, index) => start[index] && stage.shape(rings, start[index], { stroke: "faint" }),
+    );
     drawGhosts(stage, objects, now.done);
     drawObjects(stage, objects, over ? end : now.poses, chosen);
     drawGoals(stage, objects);
@@ -36,8 +39,8 @@ export function replayFigure(replay) {
     const stroke = strokes[now.number];
     if (stroke?.predicted) stage.shape(objects[stroke.object].rings, stroke.predicted, FORESEEN);
     if (foreseen) stage.shape(foreseen, null, FORESEEN);
-    drawTool(stage, replay.tool, now);
     if (grasp && over) drawGrasp(stage, grasp);
+    else drawTool(stage, replay.tool, now);
   });
   const player = new Player((time) => {
     stage.render();
