@@ -9,8 +9,10 @@ import pytest
 from playwright.sync_api import expect
 
 import ungrasp
+from benchmarks.throwing import fitting
 from tests.apps.driving import shown
 from ungrasp.files.results import write_log
+from ungrasp.throwing import save_hand
 
 NAME = "</script><!--<img src=x onerror=alert(1)>"
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -112,6 +114,15 @@ def test_throw(report):
     assert page.verdict.startswith("Hits")
     page.shows("Release spin", shown(facts["release"]["omega"], " rad/s", 2))
     assert replays(page, "The throw")
+
+
+def test_the_fit_of_a_gripper(report, write):
+    for number, hand in enumerate(fitting.HANDS):
+        save_hand(f"hand{number}.csv", hand, open_at=0.0)
+    rows = [f"hand{n % 6}.csv,{x},-1" for n, x in enumerate(fitting.measure(12, 1).x)]
+    landings = write("\n".join(["hand,x,z", *rows]), "landings.csv")
+    page, facts = report("throw", EXAMPLES / "throw.toml", "--fit", landings)
+    assert page.numbers("Delay")[0] == pytest.approx(1000 * facts["delay"]["value"], rel=0.005)
 
 
 def test_a_report_never_replaces_an_input(command, write):

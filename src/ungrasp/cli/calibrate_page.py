@@ -1,5 +1,7 @@
 """What `ungrasp calibrate --report` saves."""
 
+from pathlib import Path
+
 import numpy as np
 
 from ungrasp.cli.calibrate_report import LABELS, STAGES, Report, distrusted
@@ -63,7 +65,11 @@ def _add_fit(page: document.Report, result: Calibration, lead: str) -> None:
     page.tables.append(table(f"{lead}Parameters", ("Name", "Value", "90% interval", "Note"), rows))
     if wild := distrusted(result):
         rows = [
-            [each["log"], str(each["row"]), f"{each['error_mm']:.1f} mm, {each['error_deg']:.1f}°"]
+            [
+                Path(each["log"]).name,
+                str(each["row"]),
+                f"{each['error_mm']:.1f} mm, {each['error_deg']:.1f}°",
+            ]
             for each in wild
         ]
         page.tables.append(table(f"{lead}Distrusted rows", ("Log", "Row", "Error"), rows))

@@ -1,6 +1,7 @@
 """The report of `predict`: logged pushes, beside what the model makes of them."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -46,9 +47,10 @@ def report_predictions(scene: Scene, replays: Sequence[Replay]) -> Report:
         facts["90th percentile"] = apart(p90, 2)
         report.charts += agreement(logged_motions(log, poses)[measured])
         report.charts += error_curves({"predicted": known})
+        files = [Path(each.log.name).name for each in replays]
         owners = np.repeat(np.arange(len(replays)), [len(each.log) for each in replays])
         rows = (
-            [replays[owners[at]].log.name, str(log.lines[at]), log.objects[at], apart(errors[at])]
+            [files[owners[at]], str(log.lines[at]), log.objects[at], apart(errors[at])]
             for at in np.argsort(-errors[:, 0])[: min(10, len(known))]
         )
         report.tables.append(table("The largest errors", ("Log", "Row", "Object", "Error"), rows))

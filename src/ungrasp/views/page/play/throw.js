@@ -37,6 +37,9 @@ export function throwView(link) {
       shown = true;
       figure.show(sketch);
       facts.show(throwFacts(sketch));
+      const { landing } = sketch.models[0];
+      const reaches = landing && Math.abs(landing[0] - sketch.bin.x) <= sketch.bin.half_width;
+      notice.hint(reaches ? "" : "No pace of this swing reaches the bin. Try the planned throw.");
     };
     channel.send(keys, show, { since, onError: () => facts.show({}) });
     for (const stage of [figure.flight, figure.grip]) stage.render();
