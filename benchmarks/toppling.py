@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
+import trimesh
 
 import ungrasp
 from benchmarks.parts import ELL, TEE, YOU, ellipse, polar, scene_of
@@ -28,10 +29,15 @@ OUTLINES = {
 }
 
 
-def random_task(seed, kind="tall"):
-    """`kind` is tall (boxes), face (those, with a side to expose), prism, round or marginal.
+def bottle(radius, height):
+    side = [(0, 0), (0.93, 0), (1, 0.01), (1, 0.72), (0.4, 0.86), (0.4, 1), (0, 1)]
+    solid = trimesh.creation.revolve(np.multiply(side, (radius, height)), sections=32)
+    return ungrasp.Mesh(np.array(solid.vertices), np.array(solid.faces))
 
-    Marginal boxes are 100 to 220 mm high, so that many cannot be toppled.
+
+def random_task(seed, kind="tall"):
+    """`kind` is tall (boxes), face (those, with a side to expose), prism, round, bottle or
+    marginal. Marginal boxes are 100 to 220 mm high, so that many cannot be toppled.
     """
     random = np.random.default_rng(seed)
     width, depth = random.uniform(0.045, 0.07, 2)
@@ -42,6 +48,8 @@ def random_task(seed, kind="tall"):
         outline = np.array(list(OUTLINES.values())[seed % len(OUTLINES)])
         shape = {"outline": outline * width / np.ptp(outline, axis=0).min()}
     height = random.uniform(*((0.1, 0.22) if kind == "marginal" else (0.2, 0.3)))
+    if kind == "bottle":
+        shape = {"mesh": bottle(width / 2, height)}
     pose = random.uniform(-1, 1, 3) * (0.15, 0.15, np.pi)
     table = {
         "friction": (0.2, 0.4),
@@ -165,6 +173,7 @@ def toppling():
         ("  with a face to expose", "face", 100),
         ("Other prisms", "prism", 70),
         ("Cylinders", "round", 50),
+        ("Bottles, as meshes", "bottle", 50),
         ("Marginal boxes", "marginal", 100),
     ):
         words, runs = summary(kind, count)

@@ -51,8 +51,9 @@ class Option:
 
     @property
     def retreat(self) -> Stroke:
-        """Takes the tip back to where it was lowered."""
-        return replace(self.stroke, path=self.stroke.path[::-1], lift=False)
+        """Takes the tip back to its start; slowly, from a part that may reel before it falls."""
+        speed = self.stroke.speed / (2 if any(self.fall.veer) else 1)
+        return replace(self.stroke, path=self.stroke.path[::-1], speed=speed, lift=False)
 
     @property
     def angle(self) -> float:
