@@ -17,7 +17,7 @@ from ungrasp.robots.hidden import hidden_conditions
 from ungrasp.robots.mujoco import MujocoRobot
 from ungrasp.world.poses import heading, to_table
 
-FIRST_SEED = 100_000
+FIRST_SEED = 200_000
 OUTLINES = {
     "triangle": [(0, 0), (1, 0), (0, 0.75)],
     "pentagon": polar(lambda _: 1.0, 5),

@@ -20,7 +20,7 @@ from ungrasp.world.scene import Scene, require_scene
 from ungrasp.world.stroke import Stroke
 
 _OFFSETS = offsets_within(128)
-_ASSURED = 0.95
+_ASSURED = 0.9
 """The least chance that one of the options works, for the part to be touched at all."""
 _LIKELY = 0.9
 
@@ -36,7 +36,7 @@ def options(
 
     One that is `sure` works at every friction, wherever the centre of mass is. The others work
     at the least friction only if that lies well, and are listed if, between them, all the options
-    have a chance of 95%. What does not depend on the poses is kept with the scene, so that later
+    have a chance of 90%. What does not depend on the poses is kept with the scene, so that later
     calls take about a millisecond.
 
     Args:
@@ -144,7 +144,7 @@ class Chooser:
         return crooked, round(grip, 4), -abs(fall.profile.pivots[0])
 
     def _covers(self, falls: list[Fall]) -> bool:
-        """Whether trying these in turn is all but sure to work, and may at the least friction."""
+        """Whether trying these in turn is likely enough to work, and may at the least friction."""
         if not (falls := [fall for fall in falls if fall.grips[-1] <= self._least]):
             return False
         spare = self._most - np.min([fall.grip(_OFFSETS) for fall in falls], axis=0)

@@ -27,6 +27,10 @@ _FLAT = math.radians(3)
 _SUNK = 0.05
 
 
+class Propped(Ended):
+    """The part is seen at rest on none of its faces."""
+
+
 class Landed(NamedTuple):
     """How a part lies, and the poses of all that was seen with it.
 
@@ -69,18 +73,19 @@ def look_again(session: Session, part: Object) -> Dialogue[Landed | Upright]:
                 matrices.append(matrix)
         return seen
 
-    trouble, landed, steady = "", None, True
+    trouble: Ended | None = None
+    landed, steady = None, True
     for attempt in range(_LOOKS):
         if attempt:
             yield from session.sensor.pause(_SETTLING)
         try:
             yield from _through(session.sensor.look(), note)
         except Fallen as error:
-            trouble = str(error)
+            trouble = Ended(str(error))
         except (Unseen, BadReading) as error:
             if not (steady and planar and isinstance(error, Unseen)):
                 raise Ended(str(error)) from None
-            trouble, steady = str(error), False  # the next look allows for the scatter
+            trouble, steady = Ended(str(error)), False  # the next look allows for the scatter
             continue
         else:
             return Upright(planar, steady)
@@ -88,8 +93,10 @@ def look_again(session: Session, part: Object) -> Dialogue[Landed | Upright]:
         if seen[2, 2] > math.cos(math.radians(10)) and seen[2, 3] > -_SUNK:
             continue  # another object is down, or a reading was wild
         lying = Lying.of(part, -seen[2, :3])
-        if trouble := _not_resting(session.scene, lying, seen):
+        if misplaced := _not_resting(session.scene, lying, seen):
+            trouble = misplaced
             continue
+        trouble = None
         sensor = Sensor(with_part(session.scene, lying.object, {}), {part.name: SHARPNESS})
         yield from sensor.pause(0.0)
         try:
@@ -102,7 +109,7 @@ def look_again(session: Session, part: Object) -> Dialogue[Landed | Upright]:
             return Landed(lying, {name: look.pose for name, look in sensor.looks.items()})
     if landed and not trouble:
         return landed
-    raise Ended(trouble)
+    raise trouble or Ended(f"{part.name!r} was not seen at rest")
 
 
 def with_part(scene: Scene, part: Object, poses: dict[str, Array]) -> Scene:
@@ -134,16 +141,16 @@ def _typical(matrices: list[Array]) -> Array:
     return matrices[int(np.linalg.norm(rows - rows[:, None], axis=-1).sum(axis=1).argmin())]
 
 
-def _not_resting(scene: Scene, lying: Lying, seen: Array) -> str:
+def _not_resting(scene: Scene, lying: Lying, seen: Array) -> Ended | None:
     part, (position, angle) = lying.standing, scene.camera.noise
     solid, name = solid_of(part), repr(lying.standing.name)
     lowest = moved(seen, solid.corners)[:, 2].min()
     if lowest < -_SUNK:
-        return f"{name} has left the table: it is {mm(-lowest)} under its surface"
+        return Ended(f"{name} has left the table")
     lean = math.acos(min(lying.upright(seen)[2, 2], 1.0))
     if lean > _FLAT + 4 * angle or lying.into[2, 2] > 0.99:
         tilt = math.degrees(math.acos(np.clip(seen[2, 2], -1, 1)))
-        return f"{name} is propped up at {tilt:.0f}° from upright, on something"
+        return Propped(f"{name} is propped up on something, at {tilt:.0f}° from upright")
     if lowest > 0.005 + 4 * (position + angle * part.top):
-        return f"{name} lies {mm(lowest)} above the table, on something"
-    return ""
+        return Ended(f"{name} lies on something, {mm(lowest)} above the table")
+    return None

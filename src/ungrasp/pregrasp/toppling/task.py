@@ -5,22 +5,31 @@ from dataclasses import replace
 from typing import cast
 
 import numpy as np
+import shapely
 
 from ungrasp.mechanics.declining import mm
 from ungrasp.pregrasp.toppling.choosing import Chooser
 from ungrasp.pregrasp.toppling.faces import FaceName, Rest, exposes, face_name, face_normal
-from ungrasp.pregrasp.toppling.looking import SHARPNESS, Landed, Upright, look_again, with_part
+from ungrasp.pregrasp.toppling.looking import (
+    SHARPNESS,
+    Landed,
+    Propped,
+    Upright,
+    look_again,
+    with_part,
+)
 from ungrasp.pregrasp.toppling.lying import Lying, LyingRobot
 from ungrasp.pregrasp.toppling.option import Option
 from ungrasp.pregrasp.toppling.outcome import ToppleOutcome
-from ungrasp.pregrasp.toppling.verdicts import Verdict, cause, judge
+from ungrasp.pregrasp.toppling.retrying import next_option
+from ungrasp.pregrasp.toppling.verdicts import cause, judge
 from ungrasp.pushing.control.admission import require_bounds
 from ungrasp.pushing.control.dialogue import Dialogue, Stepper, clock_of, drive, require_robot
 from ungrasp.pushing.control.session import Ended, Session
 from ungrasp.world.arrays import Array, finite
 from ungrasp.world.errors import BadValue, Declined
 from ungrasp.world.outcome import Outcome, Step
-from ungrasp.world.poses import heading, separation
+from ungrasp.world.poses import separation
 from ungrasp.world.robot import Robot, Stopped
 from ungrasp.world.scene import Scene
 from ungrasp.world.stroke import Stroke
@@ -30,8 +39,8 @@ _INFERRED = (
     "{name!r} has fallen, to judge by where its base went. To follow how it lies, observe() must"
     " give a 4 x 4 matrix"
 )
-_FURTHER = 0.8
-"""The share of the travel to balance that is added for a part that rocked back."""
+_CLEAR = 0.001
+"""Metres between the tip and a part that it does not touch."""
 
 
 def topple(
@@ -126,27 +135,44 @@ class ToppleTask:
             verdict = judge(self._scene, option, pose, seen, fell)
             why = "" if verdict == "fell" else cause(self._scene, option, pose, verdict)
             session.record(why)
-            following = self._next(option, verdict)
-            if verdict == "fell" and (fell is not None or following is None):
+            if verdict == "fell":
                 return self._outcome(True, _INFERRED.format(name=name))
-            if following is None:
-                standing = None if verdict == "unknown" else session.poses()
+            following = next_option(self._chooser, self._attempts, verdict, session.poses())
+            confirming = verdict == "may have fallen" and fell is None
+            if following is None or len(self._attempts) >= self._most + confirming:
+                standing = session.poses() if verdict in ("slid", "stayed") else None
                 return self._outcome(False, f"{name!r} was not toppled: {why}", standing)
             if not (yield from session.go_ahead(following.stroke)):
                 raise Ended("something moved between one look and the next")
-            option, fell = following, pose if verdict == "fell" else None
+            option, fell = following, pose if verdict == "may have fallen" else None
 
     def _attempt(self, option: Option) -> Dialogue[Landed | Upright]:
         """The tip withdraws before the look, which gives the part time to land."""
-        session = self._session
+        session, part = self._session, self._part
         self._attempts.append(option)
         yield from self._push(option.stroke, option)
-        session.report()
-        if self._confirm and not self._confirm(option.retreat):
+        yield from self._withdraw(option.retreat, option)
+        rise = replace(option.retreat, height=option.stroke.travel_height, lift=True)
+        try:
+            seen = yield from look_again(session, part)
+        except Propped:
+            if not session.can_execute(rise):
+                raise
+        else:
+            if isinstance(seen, Landed) or not session.can_execute(rise):
+                return seen
+            outline = part.section(option.stroke.height).placed(session.poses()[part.name])
+            if outline.distance(shapely.Point(rise.path[-1])) > self._scene.pusher.radius + _CLEAR:
+                return seen
+        yield from self._withdraw(rise, option)  # the part has reeled round, and may be on the tip
+        return (yield from look_again(session, part))
+
+    def _withdraw(self, stroke: Stroke, option: Option) -> Dialogue[None]:
+        self._session.report()
+        if self._confirm and not self._confirm(stroke):
             raise Ended("the tip's retreat was not confirmed")
         yield 0.0  # a stroke is only ever the answer to a reading
-        yield from self._push(option.retreat, option)
-        return (yield from look_again(session, self._part))
+        yield from self._push(stroke, option)
 
     def _push(self, stroke: Stroke, option: Option) -> Dialogue[None]:
         session, name = self._session, self._part.name
@@ -155,28 +181,6 @@ class ToppleTask:
         session.sensor.mark(frame)
         if isinstance(frame.answer, Stopped):
             raise Ended(str(frame.answer.reason))
-
-    def _next(self, last: Option, verdict: Verdict) -> Option | None:
-        """What to try after an attempt that was not seen to work.
-
-        A part that slid is pushed another way: its mass is then likely to be nearer to the pivot.
-        Otherwise the stroke is repeated, but longer. That fells a part that rocked back, and
-        changes nothing for one that lies already, which confirms it.
-        """
-        tried = [each.fall for each in self._attempts]
-        if len(tried) >= self._most or (verdict != "slid" and tried.count(last.fall) > 1):
-            return None
-        poses = self._session.poses()
-        if verdict == "slid":
-            away = -heading(last.direction)
-            others = [each for each in self._chooser.clear(poses)[0] if each.fall not in tried]
-            return min(others, key=lambda each: float(each.fall.grip(away)), default=None)
-        if verdict != "stayed":
-            poses[self._part.name] = last.start
-        for option in self._chooser.clear(poses, _FURTHER)[0]:
-            if option.fall is last.fall:  # from the same start, the tip is there already
-                return replace(option, stroke=replace(option.stroke, lift=verdict == "stayed"))
-        return None
 
     def _landed(self, seen: Landed, before: Mapping[str, Array]) -> Outcome:
         name, lying, session = self._part.name, seen.lying, self._session

@@ -14,34 +14,34 @@ from ungrasp.world.arrays import Array
 from ungrasp.world.poses import to_object, to_table
 from ungrasp.world.scene import Scene
 
-Verdict = Literal["slid", "stayed", "fell", "unknown"]
+Verdict = Literal["slid", "stayed", "may have fallen", "fell", "unknown"]
 _SKID = 0.08
 """How far from its expected place a fallen part's base may be, over its height."""
 
 
 def judge(scene: Scene, option: Option, pose: Array, seen: Upright, fell: Array | None) -> Verdict:
-    """`fell` is the pose from which a fall was inferred at the last attempt, if one was.
+    """`fell` is the pose at which it "may have fallen" in the attempt before, if it may.
 
     A part that slid is left just clear of the tip's path, or behind that if it leant as well.
     One that fell has its origin where the fall takes it, and a second stroke leaves it there.
     """
     part, stroke = option.fall.part, option.stroke
     slack, veers = 0.003 + 3 * scene.camera.noise[0], any(option.fall.veer)
-    gone = _gone(option, pose)
     path = shapely.linestrings(to_object(pose, stroke.path))
     gap = part.section(stroke.height).geometry.distance(path) - scene.pusher.radius
-    standing: Verdict = "slid" if gone > 2 * slack else "stayed"
+    standing: Verdict = "slid" if _gone(option, pose) > 2 * slack else "stayed"
     if not seen.planar:
         return standing
+    if fell is not None and math.dist(pose[:2], fell[:2]) < slack:
+        return "fell"
     expected = (matrix_of(option.pose) @ option.fall.landing[0].into)[:2, 3]
     moved, off = (math.dist(pose[:2], each) for each in (option.start[:2], expected))
-    near = part.top if veers else slack + _SKID * part.top + 0.2 * stroke.length
     if seen.steady and moved < slack and standing == "stayed":
         return "stayed" if off > 2 * slack and not veers else "unknown"
-    if seen.steady and abs(gap) < slack and fell is None:
+    if seen.steady and abs(gap) < slack and not veers:
         return standing
-    if off < near and (fell is None or veers or math.dist(pose[:2], fell[:2]) < slack):
-        return "fell"
+    if veers or (fell is None and off < slack + _SKID * part.top + 0.2 * stroke.length):
+        return "may have fallen"
     return standing if seen.steady and gap < 3 * slack else "unknown"
 
 
@@ -52,7 +52,7 @@ def _gone(option: Option, pose: Array) -> float:
 def cause(scene: Scene, option: Option, pose: Array, verdict: Verdict) -> str:
     """What happened to a part that was not seen to fall, with the likely cause."""
     part = option.fall.part
-    if verdict == "unknown":
+    if verdict in ("may have fallen", "unknown"):
         return "it may have fallen, but only a 4 x 4 matrix from observe() can show that"
     if verdict == "stayed":
         return (
