@@ -26,8 +26,8 @@ _PAST = np.radians(2)
 _LEAST_FALL = np.radians(30)
 _AMPLE = 0.75
 """A push that needs only this share of the least table friction gains nothing by being higher."""
-_NECK = 0.5
-"""The share of that friction which it is worth giving up, to push a round part where it is wide."""
+_NECK = 0.7
+"""A round part is pushed only where it has at least this share of its greatest width."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,9 +152,9 @@ def _fall(scene: Scene, part: Object, direction: float) -> Fall | str:
     # Of the heights that leave an ample margin, take one well under the rim; else the surest.
     ample = _AMPLE * scene.table_friction(part).low
     costs = np.maximum(grips[0], ample) + 1e-6 * np.abs(heights - 0.93 * part.top)
-    if solid_of(part).axis is not None:  # the tip slips off a neck sooner than off the body
+    if solid_of(part).axis is not None:  # it reels round a tip that pushes where it is narrow
         girths = profile.com[0] - run.contacts[:, 0, 0]
-        costs += _NECK * ample * (girths < 0.8 * girths[usable].max())
+        usable &= girths >= _NECK * girths[usable].max()
     for best in np.flatnonzero(usable)[np.argsort(costs[usable])][:6]:
         track = aiming.track_of(part.section(heights[best]), pusher.radius)
         first = aiming.meet(track, direction, np.array(aimed.aside))[0]
