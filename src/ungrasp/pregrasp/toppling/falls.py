@@ -26,7 +26,7 @@ _PAST = np.radians(2)
 _LEAST_FALL = np.radians(30)
 _AMPLE = 0.75
 """A push that needs only this share of the least table friction gains nothing by being higher."""
-_NECK = 0.7
+_NECK = 0.8
 """A round part is pushed only where it has at least this share of its greatest width."""
 
 
