@@ -1,5 +1,6 @@
 """`make_graspable`, judged on MuJoCo's true poses or with the built-in robot."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from ungrasp.robots.mujoco import MujocoRobot
 EXAMPLES = Path(__file__).parents[2] / "examples" / "free"
 TABLE = {"friction": (0.2, 0.4), "bounds": (-0.4, -0.4, 0.4, 0.4)}
 BLOCK = {"name": "block", "box": (0.05, 0.05), "height": 0.03, "mass": 0.2, "pose": (0, 0, 0)}
+TOTE = {"box": (0.6, 0.56), "holes": [{"box": (0.56, 0.52)}], "height": 0.06}
 
 
 def example(name):
@@ -233,6 +235,7 @@ def test_the_sweep_is_straight_and_crosses_the_pile():
     [
         (ungrasp.Scene(table=TABLE, objects=[BLOCK | {"mass": 8}]), "payload"),
         (ungrasp.Scene(table=TABLE, objects=[BLOCK | {"box": (0.2, 0.1), "height": 0.1}]), "wide"),
+        (example("edge").replace(obstacles=[TOTE]), "walls enclose"),
         (example("card").replace(pusher={}), "pad may be able"),
         (example("corner").replace(pusher={}), "obstacles"),
         (changed(example("card"), "card", max_press=0.001), "max_press"),
@@ -245,6 +248,12 @@ def test_what_cannot_be_done_is_declined_before_any_motion(scene, words):
     with pytest.raises(ungrasp.Declined, match=words):
         ungrasp.make_graspable(scene, robot)
     assert not robot.strokes
+
+
+def test_nothing_is_swept_while_nothing_is_seen():
+    scene = ungrasp.Scene(table=TABLE, objects=[BLOCK | {"may_be_hidden": True}])
+    with pytest.raises(ungrasp.Declined, match="no object is seen"):
+        ungrasp.make_graspable(scene, Recorded(scene, lambda *_: {}))
 
 
 def test_poses_in_millimetres_move_nothing():
@@ -303,3 +312,15 @@ def test_a_table_needs_bounds():
     scene = ungrasp.Scene(table={"friction": 0.3}, objects=[BLOCK])
     with pytest.raises(ungrasp.InvalidInput, match="bounds"):
         ungrasp.make_graspable(scene, Recorded(scene))
+
+
+def test_the_guide_runs(write, tmp_path, monkeypatch):
+    guide = (EXAMPLES.parents[1] / "docs" / "making-it-graspable.md").read_text("utf-8")
+    write(re.findall(r"```toml\n(.*?)```", guide, re.S)[0], "cell.toml")
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for block in re.findall(r"```python\n(.*?)```", guide, re.S):
+        exec(block, names)
+    assert names["outcome"].history
+    central = names["central"]
+    assert np.hypot(*central.grasp.centre - central.pose[:2]) < 0.01

@@ -49,12 +49,12 @@ def save_animation(
     axes.set_axis_off()
     for name, pose in course.start.items():
         draw_shape(axes, scene.object(name).footprint.placed(pose), color=to_rgba(INK, 0.08), lw=0)
-    draw_setting(axes, scene, course, goal)
+    grasp, last = (run.grasp, run.scene or scene) if isinstance(run, Outcome) else (None, scene)
+    draw_setting(axes, last, course, goal)
     canvas.draw()
     background = canvas.copy_from_bbox(picture.bbox)
     axes.set_autoscale_on(False)
 
-    grasp, last = (run.grasp, run.scene or scene) if isinstance(run, Outcome) else (None, scene)
     freeing = grasp or any(step.poses for step in course.steps)
     target = freeing and (grasp.object if grasp else scene.task.target)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ungrasp.pregrasp.freeing.access import Access
+from ungrasp.pregrasp.freeing.edges import walled_in
 from ungrasp.pregrasp.freeing.felling import graspable_lying
 from ungrasp.pregrasp.freeing.layout import Layout
 from ungrasp.pregrasp.freeing.options import MethodName
@@ -39,6 +40,7 @@ class Planner:
         random: np.random.Generator,
     ) -> None:
         self.scene, self._method, self._passes, self._random = scene, method, passes, random
+        self.own_test = passes is not None
         admit(scene, {}, handling)
         wanted = targets_of(scene, None)
         self.targets = [
@@ -60,16 +62,18 @@ class Planner:
     def prospects(self, layout: Layout) -> Prospects | None:
         """None if no target is seen."""
         seen = [index for index in self.targets if not layout.hidden[index]]
-        return Prospects(self.scene, layout, seen, bool(self._passes)) if seen else None
+        return Prospects(self.scene, layout, seen, self.own_test) if seen else None
 
     def moves(self, layout: Layout, prospects: Prospects | None) -> Iterator[Move]:
         """Safe moves that should help, the best first. Sweeps may uncover a hidden target."""
         if prospects is None or self._method == "sweep":
             known = [index for index in self.targets if layout.hidden[index] & layout.placed[index]]
             through = layout.poses[known[0], :2] if known and self._method != "sweep" else None
-            if self.targets and layout.placed.any():
+            if self.targets and not layout.hidden.all():
                 access = Access(self.pushing, layout)
                 yield from sweeps(self._rehearsal(self.pushing), access, self._random, through)
+            return
+        if not self.own_test and all(walled_in(self.scene, layout, i) for i in prospects.targets):
             return
         stances = [self.pushing] * bool(self.pushing.touchable.any())
         stances += [self._draggers[index] for index in prospects.targets if index in self._draggers]

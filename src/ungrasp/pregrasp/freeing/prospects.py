@@ -5,10 +5,10 @@ from copy import copy
 from typing import TypeAlias
 
 import numpy as np
-import shapely
 from numpy.typing import NDArray
 
-from ungrasp.kernels.grasp.layout import OVERHANG, PINCH
+from ungrasp.kernels.grasp.layout import PINCH
+from ungrasp.pregrasp.freeing.edges import open_edges
 from ungrasp.pregrasp.freeing.layout import Layout, gaps, outline_points
 from ungrasp.pregrasp.grasping import AWAY, best_holds, holds_of
 from ungrasp.world.arrays import Array
@@ -30,7 +30,6 @@ _SURE = 0.005
 _ROOMY, _ISOLATED = 0.016, 0.06
 """Metres round a finger that count as open space; and round a part, if no hold is known."""
 _MOST_TARGETS, _PAIRS = 3, 8
-_NO_EDGE = 1e3
 
 
 class Prospects:
@@ -50,7 +49,7 @@ class Prospects:
     def __init__(self, scene: Scene, layout: Layout, targets: list[int], own_test: bool) -> None:
         self._scene, self._own_test = scene, own_test
         self._movable = np.empty(0, np.intp)
-        self._edges = {index: _open_edges(scene, layout, index) for index in targets}
+        self._edges = {index: open_edges(scene, layout, index) for index in targets}
         now = {index: float(self._cost(index, layout.poses[None])[0][0]) for index in targets}
         self.targets = sorted(now, key=now.__getitem__)[:_MOST_TARGETS]
         self.present = now[self.targets[0]]
@@ -136,27 +135,3 @@ def _probes(scene: Scene, index: int, all_round: bool) -> Array:
                 picks = np.append(picks, apart.min(axis=(1, 2)).argmax())
             scene.memo[key] = pairs[picks]
     return scene.memo[key]  # type: ignore[no-any-return]
-
-
-def overhangs(scene: Scene, index: int) -> bool:
-    """Whether an object is to be grasped over the table's edge."""
-    return bool(np.any(holds_of(scene, index).holds["kind"] == OVERHANG))
-
-
-def _open_edges(scene: Scene, layout: Layout, index: int) -> Array:
-    """`table.bounds`, without the edges that an object cannot go straight to, if any is left."""
-    bounds, part = np.array(scene.table.bounds), scene.objects[index]
-    if not overhangs(scene, index):
-        return bounds
-    fixed = [each.shape.geometry for each in scene.obstacles]
-    pairs = zip(scene.objects, layout.poses, strict=True)
-    fixed += [each.footprint.placed(pose) for each, pose in pairs if each.keep_still]
-    centre, sides = to_table(layout.poses[index], part.shape.centroid), np.arange(4)
-    ends = np.tile(centre, (4, 1))
-    ends[sides, sides % 2] = bounds + 0.01 * np.sign(sides - 1.5)
-    ways = shapely.linestrings(np.stack(np.broadcast_arrays(centre, ends), axis=1))
-    lanes = shapely.buffer(ways, 0.6 * part.shape.equal_area_radius, cap_style="flat")
-    closed = shapely.intersects(lanes, shapely.union_all(fixed))
-    if scene.pusher.reach:
-        closed |= ~shapely.intersects_xy(scene.pusher.reach.shape.geometry, ends)
-    return bounds if closed.all() else np.where(closed, _NO_EDGE * np.sign(sides - 1.5), bounds)

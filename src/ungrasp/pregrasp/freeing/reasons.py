@@ -4,15 +4,16 @@ import numpy as np
 import shapely
 
 from ungrasp.mechanics.declining import mm
+from ungrasp.pregrasp.freeing.edges import overhangs, walled_in
 from ungrasp.pregrasp.freeing.layout import Layout
 from ungrasp.pregrasp.freeing.planner import Planner
-from ungrasp.pregrasp.freeing.prospects import overhangs
 from ungrasp.pregrasp.grasping import targets_of
 from ungrasp.world.objects import Object
 from ungrasp.world.poses import to_table
 from ungrasp.world.scene import Scene
 
 _NEAR = 0.02
+_UNSAFE = " (not safe to push)"
 
 
 def why_never(scene: Scene) -> str:
@@ -27,6 +28,8 @@ def why_stuck(planner: Planner, layout: Layout) -> str:
     scene, prospects = planner.scene, planner.prospects(layout)
     if not planner.targets:
         return why_never(scene)
+    if layout.hidden.all():
+        return "no object is seen"
     if prospects is None:
         name = scene.objects[planner.targets[0]].name
         return f"{name!r} is hidden, and no safe sweep was found that could uncover it"
@@ -40,7 +43,11 @@ def why_stuck(planner: Planner, layout: Layout) -> str:
     } | {f"obstacles[{at}]": each.shape.geometry for at, each in enumerate(scene.obstacles)}
     names = [name for name, other in near.items() if shapely.dwithin(shape, other, _NEAR)]
     lines = [f"no safe move was found that brings {part.name!r} nearer to a grasp"]
-    if overhangs(scene, index):
+    if planner.own_test:
+        lines.append("grasp_test finds none, as things lie or after any move that it was shown")
+    elif walled_in(scene, layout, index):
+        return f"{part.name!r} can be grasped only over the table's edge, and walls enclose it"
+    elif overhangs(scene, index):
         lines.append("It can be grasped only where it overhangs the table's edge")
     if pusher.reach and not shapely.contains_xy(pusher.reach.shape.geometry, *centre):
         lines.append("It is outside pusher.reach")
@@ -52,9 +59,22 @@ def why_stuck(planner: Planner, layout: Layout) -> str:
         lines.append(
             f"It is {mm(part.top)} high, and the tool pushes at {mm(planner.pushing.height)}"
         )
-    lines += filter(None, [planner.pushing.objections.get(index), planner.undraggable.get(index)])
+    unsafe = (
+        why
+        for other, why in planner.pushing.objections.items()
+        if f"{scene.objects[other].name!r}{_UNSAFE}" in names
+    )
+    causes = (
+        planner.pushing.objections.get(index) or next(unsafe, ""),
+        planner.undraggable.get(index),
+    )
+    lines += filter(None, causes)
     touched = not pusher.reach or shape.intersects(pusher.reach.shape.geometry)
-    if touched and pusher.can_lift and not (pusher.tool.holds or part.keep_still):
+    if (
+        touched
+        and pusher.can_lift
+        and not (pusher.tool.holds or part.keep_still or planner.own_test)
+    ):
         lines.append('A pad may be able to drag it by its top: set pusher.tool = "pad"')
     return ". ".join(line.rstrip(".") for line in lines)
 
@@ -62,7 +82,7 @@ def why_stuck(planner: Planner, layout: Layout) -> str:
 def _fixed(planner: Planner, index: int) -> str:
     if planner.scene.objects[index].keep_still:
         return " (keep_still)"
-    return " (not safe to push)" * (index in planner.pushing.objections)
+    return _UNSAFE * (index in planner.pushing.objections)
 
 
 def _unfit(scene: Scene, part: Object) -> str:
@@ -83,4 +103,5 @@ def _unfit(scene: Scene, part: Object) -> str:
         if part.top + 0.004 > gripper.stroke
         else "too heavy for gripper.force, or too small,"
     )
-    return f"{pinch}. It is {edge} to be held by its rim at the table's edge"
+    cup = ". The cup has no flat place from which it could lift it" * bool(scene.pusher.max_suction)
+    return f"{pinch}. It is {edge} to be held by its rim at the table's edge{cup}"

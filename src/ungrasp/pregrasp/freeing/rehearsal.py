@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from ungrasp.laws import GRAVITY
 from ungrasp.pregrasp.freeing.courses import Courses
+from ungrasp.pregrasp.freeing.edges import overhangs
 from ungrasp.pregrasp.freeing.layout import Layout
-from ungrasp.pregrasp.freeing.prospects import overhangs
 from ungrasp.pregrasp.freeing.stances import Stance
 from ungrasp.pregrasp.grasping import footprints
 from ungrasp.pushing.crowd import Crowd
