@@ -1,10 +1,13 @@
 """Moving parts with each tool, in MuJoCo, under conditions that the controller is not told."""
 
+from collections import Counter
+
 import numpy as np
 import shapely
 
 import ungrasp
 from benchmarks.cell import random_task
+from ungrasp.pushing.tools.gathering import gather
 from ungrasp.robots.mujoco import MujocoRobot
 from ungrasp.world.poses import separation, to_table
 
@@ -83,3 +86,84 @@ def run(scene, seed, within, robot_type=MujocoRobot):
             tool
         )
     return outcome, errors, faults
+
+
+BIN = ungrasp.Region(box=(0.2, 0.2), at=(0.15, 0))
+
+
+def scattered(seed, count=12):
+    """Boxes and discs of 25 to 40 mm, strewn over a 500 mm square, and a 150 mm blade."""
+    random, places = np.random.default_rng([seed, 9]), np.empty((0, 2))
+    while len(places) < count:
+        place = random.uniform(-0.25, 0.25, 2)
+        if np.all(np.hypot(*(places - place).T) > 0.06):
+            places = np.vstack([places, place])
+    shapes = [{"box": random.uniform(0.025, 0.04, 2)} for _ in places]
+    shapes[::4] = [{"disc": random.uniform(0.0125, 0.02)} for _ in shapes[::4]]
+    objects = [
+        shape | {"name": f"p{i}", "height": 0.02, "mass": 0.05, "pose": (*at, random.uniform(0, 7))}
+        for i, (shape, at) in enumerate(zip(shapes, places, strict=True))
+    ]
+    return ungrasp.Scene(
+        table={"friction": (0.2, 0.4), "bounds": (-0.5, -0.5, 0.5, 0.5)},
+        pusher={"tool": {"kind": "blade", "width": 0.15}},
+        camera={"delay": 0, "period": 0},
+        objects=objects,
+    )
+
+
+def gathered(seed, count=12, robot_type=MujocoRobot):
+    """The outcome, and all that went wrong."""
+    scene = scattered(seed, count)
+    robot = robot_type(scene, seed=seed)
+    outcome = gather(scene, robot, BIN, seed=seed)
+    faults = [*getattr(robot, "faults", []), *[outcome.reason] * (not outcome.reached)]
+    placed = [
+        part.footprint.placed(at) for part, at in zip(scene.objects, robot.poses, strict=True)
+    ]
+    return outcome, faults + ["not inside"] * (not BIN.shape.geometry.covers(placed).all())
+
+
+def _summary(runs):
+    ran = [(outcome, errors, faults) for outcome, errors, faults in runs if outcome is not None]
+    good = [(outcome, errors) for outcome, errors, faults in ran if not faults]
+    counts = [
+        (len(o.history), sum(s.stroke.lift for s in o.history), o.robot_time) for o, _ in good
+    ]
+    errors = np.array([errors for _, errors in good]) * (1000, np.degrees(1))
+    failed = Counter(faults[0][:60] for _, _, faults in ran if faults)
+    words = f"{len(good)} of {len(ran)}, {len(runs) - len(ran)} more declined; median "
+    words += "{:.0f} strokes, {:.0f} lifts, {:.1f} s; ".format(*np.median(counts, axis=0))
+    words += "errors {:.2f} mm, {:.2f}°; worst {:.2f} mm, {:.2f}°".format(
+        *np.median(errors, axis=0), *errors.max(axis=0)
+    )
+    return words + "".join(f"; {count} x {why}" for why, count in failed.items())
+
+
+def pulls(runs=100):
+    for tool in ("hook", "pad", "suction"):
+        yield tool, _summary([run(pull_task(tool, seed), seed, PULL) for seed in range(runs)])
+
+
+def flat_tools(runs=60):
+    within = (0.0025, np.radians(2.5))
+    for tool in ("blade", "fingers"):
+        for kind, count in (("open", runs), ("doorway", runs // 3)):
+            tasks = (tool_task(tool, seed, kind) for seed in range(count))
+            yield f"{tool}, {kind}", _summary([run(s, i, within) for i, s in enumerate(tasks)])
+
+
+def seating(runs=30):
+    for kind in ("corner", "wall"):
+        tasks = (seat_task(seed, kind) for seed in range(runs))
+        yield kind, _summary([run(s, i, s.task.tolerance) for i, s in enumerate(tasks)])
+
+
+def gathering(runs=10):
+    done = [gathered(seed) for seed in range(runs)]
+    sweeps, seconds = np.median([(len(o.history), o.robot_time) for o, _ in done], axis=0)
+    good = sum(not faults for _, faults in done)
+    yield "12 objects", f"{good} of {runs}; median {sweeps:.0f} sweeps and {seconds:.0f} s"
+
+
+SECTIONS = {"pulls": pulls, "flat_tools": flat_tools, "seating": seating, "gathering": gathering}

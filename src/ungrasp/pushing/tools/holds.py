@@ -110,8 +110,14 @@ def _pocket_height(scene: Scene, part: Object) -> float | None:
 def why_not_pull(scene: Scene, goals: Mapping[str, Goal], poses: Mapping[str, Array]) -> str:
     """A sentence to add to a refusal, if the tool cannot get behind a part, nor take hold of it."""
     pusher = scene.pusher
-    for name, goal in goals.items() if not pusher.tool.holds else ():
+    for name, goal in goals.items():
         part, pose = goal.part, poses[name]
+        if pusher.tool.holds:
+            try:
+                _by_top(scene, part)
+            except Declined as error:
+                return f". {error}"
+            continue
         centre, outline = to_table(pose, part.shape.centroid), part.footprint.placed(pose)
         back = centre - shapely.get_coordinates(goal.area.centroid)[0]
         if (far := np.hypot(*back)) < goal.tolerance[0]:

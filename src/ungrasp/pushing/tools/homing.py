@@ -34,6 +34,8 @@ _BEYOND = 0.003
 """Metres that a stroke is allowed past the seat, for the give in the arm."""
 _ROUGHNESS = 0.05
 """How far a part may end off a wall, as a share of how far a press has moved it."""
+_CREEP = 0.04
+"""How far a part may creep, as a share of how far it would slip without friction."""
 _SLANTS = (0.0, 0.5, -0.5)
 """Of a stroke, from the normal of the face that it pushes."""
 
@@ -207,18 +209,20 @@ class Homing:
             swept = forecast.run(self._pattern, poses, models, tools)
             ends[:, first::2] = swept.poses.reshape(len(courses), -1, 3)
             unmet[:, first::2] = (swept.reached > 1 - 1e-6).reshape(len(courses), -1)
-        misses, share = self._misses(ends), unmet.mean(axis=1) * seeks
-        scores = (misses.mean(axis=1) + misses.max(axis=1) + 0.1) * (1 + 3 * share)
-        slid = self._slid(ends) / self._fixture.goal.tolerance[0]
-        scores += 12 * np.maximum(np.abs(slid.mean(axis=1)) - 0.3, 0) + 2 * slid.std(axis=1)
+        share = unmet.mean(axis=1) * seeks
         # Soft contacts creep, so a press that holds only by friction is the worse.
-        mean, model = cloud.poses.mean(axis=0), cloud.models[:1] * (1, 1, 1, 0.2)
-        slipped = self._slippery.run(self._pattern, mean[None], model, courses).poses[:, 0]
-        scores += np.minimum(0.05 * self._misses(slipped), 0.6)
+        mean, middle = cloud.poses.mean(axis=0, keepdims=True), ends.mean(axis=1)
+        models = (np.append(cloud.models[0, :3], friction)[None] for friction in (0.06, 0.6))
+        slips = [self._slippery.run(self._pattern, mean, each, courses).poses for each in models]
         # If the robot does meet the force, the part was not one of those that slid away.
         for row in np.flatnonzero((share > 0) & (share < 1)):
             away = unmet[row] > 0
             ends[row, away] = np.resize(ends[row, ~away], (away.sum(), 3))
+        ends[:, :2] += _CREEP * (np.hstack(slips) - middle[:, None]) * seeks[:, None, None]
+        misses = self._misses(ends)
+        scores = (misses.mean(axis=1) + misses.max(axis=1) + 0.1) * (1 + 3 * share)
+        slid = self._slid(ends) / self._fixture.goal.tolerance[0]
+        scores += 12 * np.maximum(np.abs(slid.mean(axis=1)) - 0.3, 0) + 2 * slid.std(axis=1)
         return ends, np.where(share > 0.3, np.inf, scores)
 
     def _courses(self, pose: Array) -> tuple[Array, Array, Array]:

@@ -22,7 +22,7 @@ from ungrasp.world.arrays import Array, finite
 from ungrasp.world.outcome import Step
 from ungrasp.world.robot import Stopped
 
-_TRIES, _PRESSES = 4, 8
+_TRIES, _PRESSES = 3, 8
 
 
 class Seating:

@@ -94,5 +94,7 @@ class Transit:
         return tools if fits(tools) else None
 
     def _free(self, pose: Array, tool: Array) -> Array:
-        short = self._travel.gap - float(self._travel.clearance(pose, tool[:2]))
-        return backed(tool, max(short, 0.0))
+        for _ in range(4):  # beside a corner, each step back gains less than its length
+            short = self._travel.gap - float(self._travel.clearance(pose, tool[:2]))
+            tool = backed(tool, max(short, 0.0))
+        return tool
