@@ -212,8 +212,8 @@ class Homing:
         share = unmet.mean(axis=1) * seeks
         # Soft contacts creep, so a press that holds only by friction is the worse.
         mean, middle = cloud.poses.mean(axis=0, keepdims=True), ends.mean(axis=1)
-        models = (np.append(cloud.models[0, :3], friction)[None] for friction in (0.06, 0.6))
-        slips = [self._slippery.run(self._pattern, mean, each, courses).poses for each in models]
+        grips = (np.append(cloud.models[0, :3], friction)[None] for friction in (0.06, 0.6))
+        slips = [self._slippery.run(self._pattern, mean, each, courses).poses for each in grips]
         # If the robot does meet the force, the part was not one of those that slid away.
         for row in np.flatnonzero((share > 0) & (share < 1)):
             away = unmet[row] > 0
