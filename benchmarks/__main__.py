@@ -2,7 +2,19 @@
 
 import sys
 
-from benchmarks import accuracy, calibration, crowd, loop, pusht, speed, throwing
+from benchmarks import (
+    accuracy,
+    calibration,
+    crowd,
+    freeing,
+    loop,
+    playground,
+    pusht,
+    speed,
+    throwing,
+    tools,
+    toppling,
+)
 
 SECTIONS = {
     "pushes": speed.pushes,
@@ -15,7 +27,11 @@ SECTIONS = {
     **pusht.SECTIONS,
     **calibration.SECTIONS,
     **crowd.SECTIONS,
+    **tools.SECTIONS,
+    **freeing.SECTIONS,
+    **toppling.SECTIONS,
     **throwing.SECTIONS,
+    **playground.SECTIONS,
 }
 
 if unknown := set(sys.argv[1:]) - set(SECTIONS):

@@ -14,7 +14,12 @@ if TYPE_CHECKING:
     from ungrasp.files.recording import LogWriter as LogWriter
     from ungrasp.files.scene import load_scene as load_scene
     from ungrasp.mechanics.checking import check as check
+    from ungrasp.pregrasp.freeing import make_graspable as make_graspable
+    from ungrasp.pregrasp.grasping import find_grasp as find_grasp
+    from ungrasp.pregrasp.grasping import grasp_margin as grasp_margin
+    from ungrasp.pregrasp.toppling import topple as topple
     from ungrasp.pushing.calibration import calibrate as calibrate
+    from ungrasp.pushing.calibration import practise as practise
     from ungrasp.pushing.calibration import suggest as suggest
     from ungrasp.pushing.control.hovering import hover as hover
     from ungrasp.pushing.control.loop import Controller as Controller
@@ -28,6 +33,7 @@ if TYPE_CHECKING:
     from ungrasp.pushing.simulation import Simulation as Simulation
     from ungrasp.pushing.simulation import Status as Status
     from ungrasp.pushing.simulation import simulate as simulate
+    from ungrasp.pushing.tools.gathering import gather as gather
     from ungrasp.robots.simulated import SimulatedRobot as SimulatedRobot
     from ungrasp.world.cell import Camera as Camera
     from ungrasp.world.cell import Gripper as Gripper
@@ -38,6 +44,7 @@ if TYPE_CHECKING:
     from ungrasp.world.errors import Error as Error
     from ungrasp.world.errors import InvalidInput as InvalidInput
     from ungrasp.world.fit import Fit as Fit
+    from ungrasp.world.grasp import Grasp as Grasp
     from ungrasp.world.log import Log as Log
     from ungrasp.world.mesh import Mesh as Mesh
     from ungrasp.world.objects import Object as Object
@@ -69,7 +76,6 @@ _MODULES = {
     "pregrasp.freeing": ["make_graspable"],
     "pregrasp.grasping": ["find_grasp", "grasp_margin"],
     "pregrasp.toppling": ["topple"],
-    "world.grasp": ["Grasp"],
     "pushing.calibration": ["calibrate", "practise", "suggest"],
     "pushing.control.hovering": ["hover"],
     "pushing.control.loop": ["Controller", "push_to_pose"],
@@ -78,10 +84,12 @@ _MODULES = {
     "pushing.replay": ["Replay", "replay"],
     "pushing.sampling": ["sample"],
     "pushing.simulation": ["Mode", "Simulation", "Status", "simulate"],
+    "pushing.tools.gathering": ["gather"],
     "robots.simulated": ["SimulatedRobot"],
     "world.cell": ["Camera", "Gripper", "Pusher", "Table", "Task"],
     "world.errors": ["Declined", "Error", "InvalidInput"],
     "world.fit": ["Fit"],
+    "world.grasp": ["Grasp"],
     "world.log": ["Log"],
     "world.mesh": ["Mesh"],
     "world.objects": ["Object", "Obstacle"],

@@ -279,6 +279,14 @@ def test_the_log_holds_every_push_of_an_interrupted_run(task, tmp_path):
     assert separation(ungrasp.replay(scene, log).poses, log.ends)[0].max() < 0.003
 
 
+def test_drags_are_not_logged_as_pushes(task, tmp_path):
+    scene, path = task(pusher={"tool": "pad", "radius": 0.012}), tmp_path / "log.csv"
+    outcome = push_to_pose(scene, SimulatedRobot(scene), on_step=ungrasp.LogWriter(path))
+    drags = sum(step.stroke.press > 0 for step in outcome.history)
+    assert drags
+    assert len(path.read_text().splitlines()) - 1 <= len(outcome.history) - drags
+
+
 def test_the_log_is_never_written_over_another_file(write):
     path = write("mine", "notes.csv")
     with pytest.raises(ungrasp.InvalidInput, match="not a log that ungrasp wrote"):

@@ -4,11 +4,18 @@ import atexit
 import gc
 import io
 import sys
-from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
+from ungrasp.cli.calibrate import calibrate
+from ungrasp.cli.check import check
+from ungrasp.cli.demo import demo
+from ungrasp.cli.free import free
+from ungrasp.cli.play import play
+from ungrasp.cli.predict import predict
+from ungrasp.cli.push import push
+from ungrasp.cli.throw import throw
+from ungrasp.cli.topple import topple
 from ungrasp.world.errors import Declined, Error
 
 app = typer.Typer(
@@ -19,9 +26,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for name in ("demo", "check", "predict", "push", "calibrate", "free", "topple", "throw", "play"):
-    if find_spec(f"{__name__}.{name}"):
-        app.command()(getattr(import_module(f"{__name__}.{name}"), name))
+for command in (demo, check, predict, push, calibrate, free, topple, throw, play):
+    app.command()(command)
 
 
 def main(arguments: list[str] | None = None) -> None:

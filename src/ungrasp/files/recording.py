@@ -19,7 +19,8 @@ class LogWriter:
     """Adds a row to a push log for each step, as `on_step=LogWriter(path)`.
 
     Each row is on the disk before the next stroke begins. A log that this wrote before is added
-    to, and any other file is refused. A stroke whose end was not seen is left out.
+    to, and any other file is refused. A stroke whose end was not seen is left out. So is all
+    but a round tip's free push, since a fit would take it for one.
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
@@ -40,8 +41,9 @@ class LogWriter:
             self._write([] if first else _HEADER)
 
     def __call__(self, step: Step) -> None:
-        if step.after is not None:
-            stroke = step.stroke
+        stroke = step.stroke
+        special = stroke.press or stroke.suction or stroke.until_force or stroke.angles is not None
+        if step.after is not None and not special and stroke.height < stroke.travel_height:
             numbers = [*step.before, *stroke.path[0], *stroke.path[-1], *step.after]
             rest = stroke.height, stroke.speed, json.dumps(stroke.path.tolist()), step.note
             self._write([inert(step.object), *map(float, numbers), *rest])

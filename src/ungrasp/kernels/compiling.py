@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
 import numba
 from numba.core import event
@@ -55,14 +55,16 @@ def sources_digest(*folders: str) -> int:
 class _Announcer(event.Listener):
     """Says once that a compile has begun. Loading from the cache is not a compile."""
 
+    said: ClassVar[set[str]] = set()
+
     def __init__(self, what: str) -> None:
-        self.message = (
-            f"ungrasp: compiling {what} for this processor. It takes some seconds, once.\n"
-        )
+        self.what = what
 
     def on_start(self, event: event.Event) -> None:
-        print(self.message, end="", file=sys.stderr, flush=True)
-        self.message = ""
+        if self.what not in self.said:
+            self.said.add(self.what)
+            words = f"compiling {self.what} for this processor. It takes some seconds, once."
+            print("ungrasp:", words, file=sys.stderr, flush=True)
 
     def on_end(self, event: event.Event) -> None:
         pass

@@ -23,6 +23,8 @@ SHARPNESS = (0.004, 0.07)
 """The tolerance for which the part is looked at: enough to put the tip on the right spot."""
 _LOOKS, _SETTLING = 8, 0.5
 """How many times, and how many seconds apart, to look at a part that has not come to rest."""
+_ROLLING = 1.3
+"""Seconds for which a round part must lie still."""
 _FLAT = math.radians(3)
 _SUNK = 0.05
 
@@ -101,6 +103,13 @@ def look_again(session: Session, part: Object) -> Dialogue[Landed | Upright]:
         yield from sensor.pause(0.0)
         try:
             yield from _through(sensor.look(), lying.translate)
+            if lying.up is None:  # a slow roll does not show within one look
+                first = sensor.looks[part.name]
+                yield from sensor.pause(_ROLLING)
+                yield from _through(sensor.look(), lying.translate)
+                if not sensor.trackers[part.name].agree(first, sensor.looks[part.name]):
+                    landed, trouble = None, Ended(f"{part.name!r} is down, but keeps rolling")
+                    continue
         except (Unseen, BadReading) as error:
             if isinstance(error, Fallen) and error.args[1] != part.name:
                 raise Ended(f"{part.name!r} is down, but {error}") from None
