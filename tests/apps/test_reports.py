@@ -125,6 +125,24 @@ def test_the_fit_of_a_gripper(report, write):
     assert page.numbers("Delay")[0] == pytest.approx(1000 * facts["delay"]["value"], rel=0.005)
 
 
+def test_free(report):
+    page, facts = report("free", EXAMPLES / "free/pile.toml")
+    assert page.verdict.startswith("Graspable")
+    page.shows("Its width", shown(1000 * facts["grasp"]["width"], " mm"))
+    assert replays(page, "The run from above")
+
+
+def test_topple(report, write):
+    page, facts = report("topple", write(SCENE))
+    assert page.verdict.startswith("Toppled")
+    page.shows("Balance angle", shown(np.degrees(facts["angle"]), "°"))
+    expect(page.page.locator("output").first).to_contain_text(shown(facts["robot_time"], " s"))
+    assert replays(page, "The run from above")
+    assert report("topple", write(SCENE), "--plan-only")[0].verdict.startswith("Planned")
+    fragile = write(SCENE + "fragile = true")
+    assert "fragile" in report("topple", fragile, status=3)[0].verdict
+
+
 def test_a_report_never_replaces_an_input(command, write):
     scene = write(SCENE, "scene.html")
     for name, words in ((scene, "one of the inputs"), (scene.with_suffix(".txt"), ".html")):

@@ -50,6 +50,14 @@ def test_a_plan():
     assert axes.lines[0].get_xydata() == pytest.approx(plan.strokes[0].path * 1000)
 
 
+def test_an_outcome():
+    outcome = ungrasp.push_to_pose(SCENE, ungrasp.SimulatedRobot(SCENE))
+    axes, patches = drawn(outcome, scene=SCENE)
+    assert holds(patches, outcome.pose)
+    assert holds(patches, SCENE.object().goal)
+    assert axes.get_title("left").startswith("Reached")
+
+
 def test_a_throw():
     setup = load_throw(Path(__file__).parents[2] / "examples/throw.toml")
     throw = aim(setup.body, setup.grip, setup.target, setup.limits, setup.delay)

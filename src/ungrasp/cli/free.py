@@ -10,6 +10,7 @@ import typer
 
 from ungrasp.cli.common import AsJson, PictureFile, SceneFile, print_json
 from ungrasp.cli.push import AnimationFile, Ask, RobotName, Seed, ask
+from ungrasp.cli.reporting import ReportFile, check_report, report_task, reporting_refusal
 from ungrasp.world.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ def free(
     as_json: AsJson = False,
     plot: PictureFile = None,
     animation: AnimationFile = None,
+    report: ReportFile = None,
 ) -> None:
     """Push, drag or topple things until the target can be grasped, and save a picture.
 
@@ -56,6 +58,7 @@ def free(
         check_animation_name(animation)
     for output in filter(None, (plot, animation)):
         check_not_input(output, [scene_file])
+    check_report(report, [scene_file])
     scene = ungrasp.load_scene(scene_file)
     with blaming(scene_file):
         require_bounds(scene)  # refuse what can be, before connecting
@@ -63,17 +66,19 @@ def free(
             scene = scene.replace(task=scene.task.replace(target=scene.object(target).name))
         if robot in ("sim", "mujoco"):
             scene.start_poses()
-    run = ungrasp.make_graspable(
-        scene,
-        make_robot(robot, scene, seed),
-        method=method,
-        max_strokes=max_strokes,
-        seed=seed,
-        on_step=_teller(as_json),
-        confirm=ask if step else None,
-    )
+    with reporting_refusal(report, scene, "free"):
+        run = ungrasp.make_graspable(
+            scene,
+            make_robot(robot, scene, seed),
+            method=method,
+            max_strokes=max_strokes,
+            seed=seed,
+            on_step=_teller(as_json),
+            confirm=ask if step else None,
+        )
 
     saved = _save_pictures(scene, run, plot, animation)
+    saved |= report_task(report, scene, run, "free", robot)
     if as_json:
         files = {key: path and str(path) for key, path in saved.items()}
         print_json(run.as_dict() | {"robot": robot} | files)

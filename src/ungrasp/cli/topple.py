@@ -10,6 +10,7 @@ import typer
 
 from ungrasp.cli.common import AsJson, ObjectName, PictureFile, SceneFile, print_json
 from ungrasp.cli.push import Ask, RobotName, ask
+from ungrasp.cli.reporting import ReportFile, check_report, report_task, reporting_refusal
 from ungrasp.world.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ def topple(
     ] = 4,
     as_json: AsJson = False,
     plot: PictureFile = None,
+    report: ReportFile = None,
 ) -> None:
     """Lay the task's target down, or the only object, and save a picture.
 
@@ -59,34 +61,37 @@ def topple(
     plot = plot or free_name(Path("topple.png"))
     check_picture_name(plot)
     check_not_input(plot, [scene_file])
+    check_report(report, [scene_file])
     normal, scene = None if face is None else face_normal(face), ungrasp.load_scene(scene_file)
-    with blaming(scene_file):  # refuse what can be, before connecting
-        require_bounds(scene)
+    with reporting_refusal(report, scene, "topple"), blaming(scene_file):
+        require_bounds(scene)  # refuse what can be, before connecting
         chooser = Chooser(scene, scene.object(name), normal)
         plan = chooser.assured(by_name(scene, None))[0] if plan_only else None
 
-    run = plan or ungrasp.topple(
-        scene,
-        make_robot(robot, scene, seed),
-        object=name,
-        face=normal,
-        max_attempts=max_attempts,
-        on_step=_teller(as_json),
-        confirm=ask if step else None,
-    )
+    with reporting_refusal(report, scene, "topple"):
+        run = plan or ungrasp.topple(
+            scene,
+            make_robot(robot, scene, seed),
+            object=name,
+            face=normal,
+            max_attempts=max_attempts,
+            on_step=_teller(as_json),
+            confirm=ask if step else None,
+        )
     saved: Path | None = plot
     try:
         save(draw_topple(scene, run), plot)
     except InvalidInput as error:  # the robot has moved, so how that ended still comes first
         typer.echo(f"No picture was saved. {error}", err=True)
         saved = None
+    page = report_task(report, scene, run, "topple", robot)["report"]
     if as_json:
         extras = {"robot": None if plan else robot, "picture": saved and str(saved)}
-        print_json(run.as_dict() | extras)
+        print_json(run.as_dict() | extras | {"report": page and str(page)})
     else:
         _summarise(run, robot)
-        if saved:
-            print(f"Saved {saved}")
+        for path in filter(None, (saved, page)):
+            print(f"Saved {path}")
     raise typer.Exit(0 if run else 1)
 
 

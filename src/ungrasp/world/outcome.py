@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ungrasp.world.arrays import Array
+from ungrasp.world.drawable import Drawable
 from ungrasp.world.grasp import Grasp
 from ungrasp.world.scene import Scene
 from ungrasp.world.stroke import Stroke
@@ -78,7 +79,7 @@ class Learned:
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class Outcome(Drawable):
     """The end of a task. It is true if the goal was reached.
 
     Attributes:
