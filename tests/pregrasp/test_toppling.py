@@ -300,3 +300,11 @@ def test_the_guide(tmp_path, monkeypatch):
     assert names["outcome"]
     assert names["placed"]
     assert Path("topple.png").exists()
+
+
+def test_nothing_is_toppled_while_a_neighbour_is_hidden():
+    scene = among(block("shy", 0.5, 0.5, may_be_hidden=True))
+    robot = ungrasp.SimulatedRobot(scene)
+    robot.observe = lambda see=robot.observe: {"part": see()["part"]}
+    with pytest.raises(ungrasp.Declined, match="'shy' is hidden"):
+        ungrasp.topple(scene, robot)

@@ -225,3 +225,9 @@ def test_the_manuals_examples(monkeypatch):
         exec(block, names)
     assert names["pulled"].reached
     assert names["gathered"].reached
+
+
+@pytest.mark.parametrize("seed", range(1, 4))
+def test_the_built_in_robot_backs_off_from_a_seated_part(seed):
+    scene = ungrasp.load_scene(Path(__file__).parents[2] / "examples/tools/corner.toml")
+    assert ungrasp.push_to_pose(scene, ungrasp.SimulatedRobot(scene, seed=seed)).reached

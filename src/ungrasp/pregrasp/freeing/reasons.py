@@ -52,7 +52,7 @@ def why_stuck(planner: Planner, layout: Layout) -> str:
     if pusher.reach and not shapely.contains_xy(pusher.reach.shape.geometry, *centre):
         lines.append("It is outside pusher.reach")
     if names:
-        lines.append(f"Beside it: {', '.join(names[:6])}{', ...' * (len(names) > 6)}")
+        lines.append(f"Beside it: {', '.join(names[:6])}{' and others' * (len(names) > 6)}")
     if layout.hidden.any():
         lines.append("While an object is hidden, the tip is lowered only outside the pile")
     if part.top < planner.pushing.height:

@@ -14,7 +14,7 @@ _SKID = 0.08
 """How far a part may skid ahead as it lands, over its height."""
 _YAW = {True: np.radians(6), False: np.radians(18)}
 """How far the pivot's slip may turn a fall: after a square push, and after any other."""
-_OVERHANG = 0.25
+_OVERHANG = 0.5
 """The share of its height by which a round part that has rolled may hang over an edge."""
 _SPARE = 0.003
 """Metres to either side."""

@@ -113,6 +113,8 @@ class ToppleTask:
     def run(self) -> Dialogue[Outcome]:
         session = self._session
         yield from session.open(0.0)
+        if hidden := session.sensor.hidden:
+            raise Declined(f"{min(hidden)!r} is hidden, so the fall could hit it")
         try:
             for _ in range(_LOOKS):
                 option = self._chooser.assured(session.poses())[0]

@@ -38,7 +38,8 @@ def judge(scene: Scene, option: Option, pose: Array, seen: Upright, fell: Array 
     moved, off = (math.dist(pose[:2], each) for each in (option.start[:2], expected))
     if seen.steady and moved < slack and standing == "stayed":
         return "stayed" if off > 2 * slack and not veers else "unknown"
-    if seen.steady and abs(gap) < slack and not veers:
+    followed = gap < slack and _gone(option, pose) > 0.75 * stroke.length
+    if seen.steady and (followed or (abs(gap) < slack and not veers)):
         return standing
     if veers or (fell is None and off < slack + _SKID * part.top + 0.2 * stroke.length):
         return "may have fallen"
