@@ -55,7 +55,7 @@ def test_the_handles_move_the_sliders(push):
     push.drag("The contact", -150, 10)
     expect(push.slider("Contact point")).to_have_value(re.compile("^-"))
     push.drag("The arrow's tip", 200, 0)
-    assert push.value("Push angle") < -30
+    expect(push.slider("Push angle")).to_have_value(re.compile(r"^-[3-8]\d"))
     push.button("The arrow's tip").press("Shift+ArrowLeft")
     push.slide(Contact_point=10, Push_angle=0)
     push.shows("CoR distance", cor_distance(10, 0, 0.5))

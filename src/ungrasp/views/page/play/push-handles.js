@@ -1,11 +1,24 @@
 // What can be dragged in the Push view.
 
 import { REACH } from "../draw/contact.js";
-import { add, bearing, contains, distance, heading, unplace, wrap } from "../kit/geometry.js";
+import { DEGREE } from "../kit/format.js";
+import {
+  add,
+  bearing,
+  clamp,
+  contains,
+  distance,
+  heading,
+  unplace,
+  wrap,
+} from "../kit/geometry.js";
 import { addHandle } from "./handles.js";
 
+/** Degrees from the normal. */
+export const STEEPEST = 85;
+
 /** `place` asks for the tip to be put on the edge. While `free()`, the pointer is the pusher. */
-export function addPushHandles({ stage, model, angle, place, free }) {
+export function addPushHandles({ stage, model, place, free }) {
   const placed = (point) => () => (model.state?.contact && !free() ? point(model.state) : null);
   addHandle(stage, {
     label: "The centre of mass",
@@ -19,14 +32,14 @@ export function addPushHandles({ stage, model, angle, place, free }) {
   addHandle(stage, {
     label: "The contact",
     at: placed((state) => state.point),
-    move: (point, since) => place(since, point),
+    move: (point, since) => place(since, { near: point }),
   });
   addHandle(stage, {
     label: "The arrow's tip",
     at: placed((state) => add(state.point, heading(state.way), REACH.request * model.part.radius)),
     move(point, since) {
-      angle.value = wrap(bearing(add(point, model.state.point, -1)) - bearing(model.state.normal));
-      place(since);
+      const lean = wrap(bearing(add(point, model.state.point, -1)) - bearing(model.state.normal));
+      place(since, { angle: clamp(lean, -STEEPEST * DEGREE, STEEPEST * DEGREE) });
     },
   });
   const steer = (point, since, jump) => {

@@ -47,10 +47,10 @@ export class PushModel {
     [this.#pose, this.trail] = [[0, 0, 0], []];
   }
 
-  /** Put the tip on the edge: where the settings say, or `near` a point. */
-  place(since, near) {
+  /** Put the tip on the edge: as the settings say, but for what is `dragged`: `near` or `angle`. */
+  place(since, dragged) {
     this.#ask(
-      () => ({ near, forecast: this.#warm }),
+      () => ({ ...dragged, forecast: this.#warm }),
       since,
       (answer) => {
         [this.forecast, this.left] = [answer.forecast, answer.stroke];
@@ -77,11 +77,12 @@ export class PushModel {
   }
 
   #ask(more, since, then) {
-    let keys;
+    let keys, own;
     const make = () => {
+      own = more();
       const settings = this.settings();
       const describe = settings.kind !== this.#described;
-      keys = { ...settings, com: this.com, pose: this.#pose, describe, ...more() };
+      keys = { ...settings, com: this.com, pose: this.#pose, describe, ...own };
       return keys;
     };
     const onAnswer = (answer) => {
@@ -96,7 +97,7 @@ export class PushModel {
       }
       [this.state, this.#pose] = [answer, answer.pose];
       then(answer);
-      this.onChange(keys);
+      this.onChange(keys, own);
     };
     this.channel.send(make, onAnswer, { since, onError: (error) => this.onError(error) });
   }

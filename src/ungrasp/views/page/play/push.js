@@ -10,7 +10,7 @@ import { group, menu, partOptions, slider, toggle } from "./controls.js";
 import { Notice } from "./notice.js";
 import { outliner } from "./outliner.js";
 import { PUSH_FACTS, PUSH_KEYS, pushFacts } from "./push-facts.js";
-import { addPushHandles } from "./push-handles.js";
+import { STEEPEST, addPushHandles } from "./push-handles.js";
 import { PushModel } from "./push-model.js";
 import { surfaceCard } from "./push-surface.js";
 
@@ -20,16 +20,20 @@ export function pushView(link, shelf) {
   const [notice, facts, layers] = [new Notice(), readouts(PUSH_FACTS), {}];
   let [camera, goodCom, start, owed] = [null, null, null, 0];
 
-  const place = (since, near) => {
+  const place = (since, dragged) => {
     play(false);
-    model.place(since, near);
+    model.place(since, dragged);
   };
   const along = slider(
     "Contact point",
     { unit: "mm", min: -200, max: 200, step: 0.5, value: 32 },
     place,
   );
-  const angle = slider("Push angle", { unit: "°", min: -85, max: 85, step: 0.5, value: -6 }, place);
+  const angle = slider(
+    "Push angle",
+    { unit: "°", min: -STEEPEST, max: STEEPEST, step: 0.5, value: -6 },
+    place,
+  );
   const grip = {
     min: 0,
     max: 1.5,
@@ -62,16 +66,18 @@ export function pushView(link, shelf) {
     play(false);
   });
 
-  function changed(asked) {
+  function changed(asked, dragged) {
     const { state, part } = model;
     if (asked.describe) {
       along.limit(-part.perimeter / 2, part.perimeter / 2);
       camera = null;
     }
     goodCom = asked.com;
-    if ((asked.to || asked.near) && state.contact && !(asked.to && model.channel.behind)) {
-      along.value = state.along;
-      if (asked.to) angle.value = state.angle;
+    // The sliders follow the answer, so that repainting them never comes before it.
+    if (dragged?.near) along.value = state.along;
+    if (dragged?.angle != null) angle.value = state.angle;
+    if (asked.to && state.contact && !model.channel.behind) {
+      [along.value, angle.value] = [state.along, state.angle];
     }
     if (clock.running && (model.left < 1e-6 || !state.contact)) play(false);
     playing.element.disabled = !model.ready || free();
@@ -109,7 +115,7 @@ export function pushView(link, shelf) {
       shape.select.dispatchEvent(new Event("change"));
     },
   });
-  addPushHandles({ stage, model, angle, place, free });
+  addPushHandles({ stage, model, place, free });
 
   const clock = ticker((elapsed) => {
     owed += (elapsed * model.state.stroke) / STROKE_SECONDS;
