@@ -6,9 +6,9 @@ import numpy as np
 
 import ungrasp
 from benchmarks import datasets
-from benchmarks.cell import MujocoRobot
 from benchmarks.parts import SHAPES, TEE, TEE_FEET, random_pushes, scene_of
 from benchmarks.reference import reference_ends
+from ungrasp.robots.mujoco import MujocoRobot
 from ungrasp.world.poses import separation
 
 
@@ -43,9 +43,9 @@ def mujoco_errors(count, table_friction):
     settings = {"height": 0.007, "speed": 0.02, "max_force": 50, "travel_height": 0.1}
     ends = []
     for pose, path in zip(poses, paths, strict=True):
-        robot = MujocoRobot(scene.replace(objects=[scene.object().replace(pose=pose)]))
+        robot = MujocoRobot(scene.replace(objects=[scene.object().replace(pose=pose)]), exact=True)
         robot.push(ungrasp.Stroke(path=path, lift=True, **settings))
-        ends.append(robot.pose)
+        ends.append(robot.poses[0])
     return {
         surface: errors(ungrasp.predict(scene, poses, paths, limit_surface=surface), ends)
         for surface in ("ellipsoid", "exact")

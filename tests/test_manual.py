@@ -43,6 +43,11 @@ def test_planning():
     assert run("docs/planning.md")["plan"].as_dict() == ungrasp.load_plan("plan.json").as_dict()
 
 
+def test_notebooks_and_reports():
+    run("docs/playground.md")
+    assert "reached the goal" in Path("run.html").read_text("utf-8").lower()
+
+
 def test_a_robot_of_ones_own(monkeypatch):
     class Cell:
         """Both drivers, with a part that moves only if the tip is down."""

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ungrasp.files.plan import save_plan as save_plan
     from ungrasp.files.recording import LogWriter as LogWriter
     from ungrasp.files.scene import load_scene as load_scene
+    from ungrasp.files.scene_writer import save_scene as save_scene
     from ungrasp.mechanics.checking import check as check
     from ungrasp.pregrasp.freeing import make_graspable as make_graspable
     from ungrasp.pregrasp.grasping import find_grasp as find_grasp
@@ -72,6 +73,7 @@ _MODULES = {
     "files.plan": ["load_plan", "save_plan"],
     "files.recording": ["LogWriter"],
     "files.scene": ["load_scene"],
+    "files.scene_writer": ["save_scene"],
     "mechanics.checking": ["check"],
     "pregrasp.freeing": ["make_graspable"],
     "pregrasp.grasping": ["find_grasp", "grasp_margin"],

@@ -77,6 +77,12 @@ def test_a_plan_is_printed_drawn_and_saved_with_no_robot(command, write):
     assert report["steps"] == plan.as_dict()["steps"]
 
 
+def test_a_plan_is_saved_over_no_other_file(command, write):
+    write('{"mine": 1}', "part.fit.json")
+    assert command("push", write(DEMO), "--plan-only", "--save", "part.fit.json").status == 2
+    assert Path("part.fit.json").read_text() == '{"mine": 1}'
+
+
 def test_a_run_in_mujoco_is_logged_and_animated(command, write):
     ran = command(
         "push", write(DEMO), "--robot", "mujoco", "--log", "a.csv", "--animation", "a.gif"
@@ -100,6 +106,8 @@ def test_hovering_asks_before_each_stroke(command, write, monkeypatch):
     [
         (["--plan-only", "--hover"], "moves no robot"),
         (["--save", "a.json"], "--plan-only"),
+        (["--plan-only", "--save", "log.csv"], ".json"),
+        (["--hover", "--max-strokes", "3"], "is for a run"),
         (["--animation", "a.mp4"], ".gif"),
         (["--log", "scene.toml"], "one of the inputs"),
     ],

@@ -1,6 +1,5 @@
 """The many-contact solver, against MuJoCo and against the one-contact kernel."""
 
-import mujoco
 import numpy as np
 import pytest
 import shapely
@@ -9,6 +8,7 @@ import ungrasp
 from benchmarks.crowd import Replayer, boxes, pile
 from benchmarks.parts import SHAPES, random_pushes, scene_of
 from ungrasp.pushing.crowd import crowd_of
+from ungrasp.robots.mujoco import MujocoRobot
 from ungrasp.world.poses import heading, separation
 from ungrasp.world.shape import Shape
 
@@ -100,18 +100,15 @@ def test_a_hook_pulls_as_in_mujoco():
 )
 def test_a_pad_or_a_cup_drags_as_in_mujoco(tool, press, suction):
     scene = scene_of(BOX | {"height": 0.01}, pusher={"tool": tool, "radius": 0.012})
-    model = mujoco.MjModel.from_xml_string(ungrasp.to_mjcf(scene))
-    # The lift becomes a damped force, so that the tool rests on the part with the press.
-    model.actuator("pusher_z").gainprm[0], model.actuator("pusher_z").biasprm[2] = 1, -2000
-    data = mujoco.MjData(model)
-    data.qpos[7:10] = (0.005, 0, 0.0099)
-    data.ctrl[2] = -max(press, 0.1)
-    data.ctrl[4:] = suction
-    mujoco.mj_step(model, data, 1000)
-    data.ctrl[:2] = (-0.003, 0.0)  # any faster, and MuJoCo's sliding contacts chatter
-    mujoco.mj_step(model, data, 5000)
-    end = ungrasp.predict(
-        scene, (0, 0, 0), [(0.005, 0), data.qpos[7:9]], press=press, suction=suction
+    robot, path, hold = (
+        MujocoRobot(scene, exact=True),
+        [(0.005, 0), (-0.025, 0)],
+        {"press": press, "suction": suction},
     )
-    assert end[:2] == pytest.approx(data.qpos[:2], abs=0.002)
+    slowly = {"speed": 0.003, "max_force": 50}  # any faster, and MuJoCo's sliding contacts chatter
+    robot.push(
+        ungrasp.Stroke(path=path, height=0.01, lift=True, travel_height=0.05, **slowly, **hold)
+    )
+    end = ungrasp.predict(scene, (0, 0, 0), path, **hold)
+    assert end[:2] == pytest.approx(robot.poses[0, :2], abs=0.002)
     assert (end[0] < -0.025) == (press != 1)

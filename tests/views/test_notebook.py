@@ -44,7 +44,7 @@ def test_a_scene():
 
 def test_a_plan():
     plan = ungrasp.plan_push(SCENE, goal=(0, -0.1, 0))
-    axes, patches = drawn(plan, scene=SCENE)
+    axes, patches = drawn(plan)
     assert holds(patches, plan.poses[-1])
     assert not holds(patches, SCENE.object().goal)
     assert axes.lines[0].get_xydata() == pytest.approx(plan.strokes[0].path * 1000)
@@ -52,7 +52,7 @@ def test_a_plan():
 
 def test_an_outcome():
     outcome = ungrasp.push_to_pose(SCENE, ungrasp.SimulatedRobot(SCENE))
-    axes, patches = drawn(outcome, scene=SCENE)
+    axes, patches = drawn(outcome)
     assert holds(patches, outcome.pose)
     assert holds(patches, SCENE.object().goal)
     assert axes.get_title("left").startswith("Reached")

@@ -75,6 +75,15 @@ def push(
 
     if plan_only and (hover or step or log):
         raise InvalidInput("--plan-only moves no robot, so it takes no --hover, --step or --log")
+    if max_strokes is not None and (plan_only or hover):
+        raise InvalidInput("--max-strokes is for a run, and not for --plan-only or --hover")
+    if save and save.suffix.lower() != ".json":
+        raise InvalidInput(f"{save}: a plan's name must end in .json")
+    if save and save.exists():
+        try:
+            ungrasp.load_plan(save)
+        except InvalidInput:
+            raise InvalidInput(f"{save}: exists, and is not a plan. Choose a new name") from None
     if save and not plan_only:
         raise InvalidInput("--save is for --plan-only. To record a run, use --log")
     if hover and (log or method != "planner"):

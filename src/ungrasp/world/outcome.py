@@ -92,7 +92,7 @@ class Outcome(Drawable):
         poses: The last good measurement of every object, by name.
         learned: By name, for the next call's `learned`.
         grasp: The one that `make_graspable` confirmed.
-        scene: If a part was toppled, the scene with its outline and its support as it now lies.
+        scene: The task's. A part that was toppled has its outline and its support as it now lies.
     """
 
     reached: bool

@@ -123,7 +123,9 @@ class Shelf:
             for index, each in enumerate(self.obstacles)
         ]
         bounds = {"ours": self.cell["table"]["bounds"], "own": scene and self.own_bounds()}
-        return {"parts": parts, "obstacles": obstacles, "bounds": bounds}
+        names, wanted = [part.name for part in self.parts[:own]], scene and scene.task.target
+        target = names.index(wanted) if isinstance(wanted, str) and wanted in names else None
+        return {"parts": parts, "obstacles": obstacles, "bounds": bounds, "target": target}
 
 
 def with_centre(part: Object, centre: ArrayLike) -> Object:

@@ -81,7 +81,8 @@ class FreeTask:
         pose = seen.get(name, self._watch.guesses.get(name, np.zeros(3)))
         times = self.scene.pusher.lift_time, self.scene.pusher.stop_time
         took = float(sum(step.stroke.duration(*times) for step in history))
-        return Outcome(bool(grasp), reason, pose, (0.0, 0.0), took, history, seen, grasp=grasp)
+        ending = bool(grasp), reason, pose, (0.0, 0.0), took, history, seen
+        return Outcome(*ending, grasp=grasp, scene=self.scene)
 
     def _free(self) -> Dialogue[Grasp | None]:
         """Returns None if a topple must come next."""

@@ -123,6 +123,7 @@ class Course(Goal):
             history,
             poses,
             learned,
+            scene=session.scene,
         )
 
 

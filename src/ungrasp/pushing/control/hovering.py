@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from ungrasp.pushing.control.dialogue import Dialogue, Stepper, clock_of, drive, require_robot
 from ungrasp.pushing.control.preview import plan_push
@@ -49,7 +50,7 @@ def _trace(
     session = task.session
     yield from session.open(0.0)
     plan = planner(poses=session.poses(), can_execute=session.can_execute)
-    raised = [_raised(stroke) for stroke in plan.strokes]
+    raised = list(map(_raised, plan.strokes, (None, *plan.strokes)))
     if not all(map(session.can_execute, raised)):
         raise Declined("the robot cannot execute the plan's strokes at the travel height")
     try:
@@ -63,5 +64,8 @@ def _trace(
     return task.outcome(True, "traced the plan above the scene")
 
 
-def _raised(stroke: Stroke) -> Stroke:
-    return replace(stroke, height=stroke.travel_height, press=0, suction=0, until_force=False)
+def _raised(stroke: Stroke, last: Stroke | None) -> Stroke:
+    """In the air, nothing stops an `until_force` stroke short, so the next must travel back."""
+    lift = stroke.lift or bool(last and last.until_force)
+    nothing: dict[str, Any] = {"press": 0, "suction": 0, "until_force": False}
+    return replace(stroke, height=stroke.travel_height, lift=lift, **nothing)

@@ -56,9 +56,8 @@ def plan_push(
     outcome = drive(Stepper(task.run(), float), robot)
     if not outcome.reached:
         raise Declined(f"there is no plan: {outcome.reason}")
-    return Plan(
-        tuple(robot.steps), outcome.robot_time, start, {name: robot.seen[name] for name in start}
-    )
+    end = {name: robot.seen[name] for name in start}
+    return Plan(tuple(robot.steps), outcome.robot_time, start, end, scene)
 
 
 def _start(scene: Scene, given: Mapping[str, ArrayLike]) -> dict[str, Array]:

@@ -72,6 +72,7 @@ class PushTask:
         require_bounds(scene)
         self.goals, self._kind, self.creeps = goals_of(scene, goal), method, True
         self.fixtures = find_fixtures(scene, self.goals) if method == "planner" else {}
+        self._given = scene
         self.scene = scene = coarsened(scene) if self.fixtures else scene
         visible = goals_of(scene, goal) if self.fixtures else self.goals
         self._tooled = scene.pusher.tool.kind != "tip" and method == "planner"
@@ -117,6 +118,7 @@ class PushTask:
             tuple(session.history),
             poses,
             {**self._earlier, **{name: each.learned for name, each in self._beliefs.items()}},
+            scene=self._given,
         )
 
     def _place_all(self) -> Dialogue[None]:

@@ -28,5 +28,6 @@ def report_check(check: Check) -> Report:
                 ("contact", 0 * ways + check.height, {"colour": "ink", "dashed": True}),
             )
         ]
-        report.charts.append(chart("In each direction", "direction (°)", "height (mm)", *lines))
+        title = f"In each direction; heights over {ceiling * MM:.0f} mm are drawn at that"
+        report.charts.append(chart(title, "direction (°)", "height (mm)", *lines))
     return report

@@ -12,6 +12,7 @@ export function layouts(shelf) {
     things.flatMap((each, kind) => (each.own ? [make(each, kind)] : []));
   const yours = () => ({
     own: true,
+    target: shelf.target,
     objects: own(shelf.parts, ({ pose, goal }, kind) => ({ kind, pose: pose ?? [0, 0, 0], goal })),
     obstacles: own(shelf.obstacles, (_, kind) => ({ kind, pose: [0, 0, 0] })),
   });

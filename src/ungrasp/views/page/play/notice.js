@@ -3,7 +3,7 @@
 import { el } from "../kit/dom.js";
 import { sentence } from "../kit/format.js";
 
-const COMPILING = " Its first use compiles it for this processor, which can take a minute, once.";
+const COMPILING = " If this is its first use, compiling can take a minute, once.";
 
 export class Notice {
   element = el("p.notice", { role: "status" });
@@ -31,6 +31,7 @@ export class Notice {
   wait(what) {
     const key = Symbol(what);
     const say = (words) => {
+      if (!this.#waits.has(key)) this.#problem = ""; // it was about an older question
       this.#waits.set(key, words);
       this.#show();
     };

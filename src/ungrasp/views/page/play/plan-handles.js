@@ -1,7 +1,7 @@
 // Moving and turning what is on the Plan view's table.
 
 import { DOTS } from "../draw/marks.js";
-import { add, bearing, contains, place, unplace, wrap } from "../kit/geometry.js";
+import { add, bearing, clamp, contains, place, unplace, wrap } from "../kit/geometry.js";
 import { addHandle } from "./handles.js";
 
 const STALK_PIXELS = 26;
@@ -14,6 +14,11 @@ export function addThing(stage, { label, look, colour, pose, put, chosen, start,
   const knob = () => place(pose(), add(look.com, [0, look.reach + STALK_PIXELS / stage.scale]));
   const about = (point, theta) =>
     rounded([...add(point, place([0, 0, theta], look.com), -1), wrap(theta)]);
+  const inView = (point) =>
+    point.map((at, axis) => {
+      const [{ seen }, edge] = [stage, 12 / stage.scale];
+      return clamp(at, seen[axis] + edge, seen[axis + 2] - edge);
+    });
   const body = addHandle(stage, {
     label,
     colour,
@@ -21,10 +26,11 @@ export function addThing(stage, { label, look, colour, pose, put, chosen, start,
     end,
     at: middle,
     covers: (point) => contains(look.rings, unplace(pose(), point)),
-    move: (point, since) => put(about(point, pose()[2]), since),
+    move: (point, since) => put(about(inView(point), pose()[2]), since),
   });
-  body.onfocus = () => {
-    start();
+  // Tabbing past a part must not make it the target. Enter does.
+  body.onfocus = body.onclick = ({ type }) => {
+    start(type === "focus");
     end();
   };
   addHandle(stage, {

@@ -79,6 +79,7 @@ export class PlanModel {
 
   /** Each run draws another true part from what the scene leaves unknown. */
   start() {
+    if (this.freeing) this.layout.target ??= 0;
     const first = {
       layout: structuredClone(this.layout),
       task: this.freeing ? "free" : "push",

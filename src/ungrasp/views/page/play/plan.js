@@ -98,10 +98,10 @@ export function planView(link, shelf) {
       colour,
       pose,
       chosen: () => selected === thing,
-      start() {
+      start(passing) {
         selected = thing;
         if (nudging()) model.run.held = true;
-        else if (index != null && model.layout.objects.length > 1) {
+        else if (!passing && index != null && model.layout.objects.length > 1) {
           if (index !== model.layout.target) model.stop();
           model.layout.target = index;
         }

@@ -18,7 +18,7 @@ const STROKE_SECONDS = 3;
 
 export function pushView(link, shelf) {
   const [notice, facts, layers] = [new Notice(), readouts(PUSH_FACTS), {}];
-  let [camera, goodCom, start, owed] = [null, null, null, 0];
+  let [camera, goodCom, goodKind, start, owed] = [null, null, 0, null, 0];
 
   const place = (since, dragged) => {
     play(false);
@@ -62,7 +62,7 @@ export function pushView(link, shelf) {
     angle: angle.value,
   });
   const model = new PushModel(link, notice, settings, changed, () => {
-    model.com = goodCom;
+    [model.com, shape.value] = [goodCom, goodKind];
     play(false);
   });
 
@@ -72,7 +72,7 @@ export function pushView(link, shelf) {
       along.limit(-part.perimeter / 2, part.perimeter / 2);
       camera = null;
     }
-    goodCom = asked.com;
+    [goodCom, goodKind] = [asked.com, asked.kind];
     // The sliders follow the answer, so that repainting them never comes before it.
     if (dragged?.near) along.value = state.along;
     if (dragged?.angle != null) angle.value = state.angle;
