@@ -105,9 +105,9 @@ def test_a_pad_or_a_cup_drags_as_in_mujoco(tool, press, suction):
         [(0.005, 0), (-0.025, 0)],
         {"press": press, "suction": suction},
     )
-    slowly = {"speed": 0.003, "max_force": 50}  # any faster, and MuJoCo's sliding contacts chatter
+    pace = {"speed": 0.05, "max_force": 50}  # MuJoCo lets a loaded part creep, by 0.5 mm a second
     robot.push(
-        ungrasp.Stroke(path=path, height=0.01, lift=True, travel_height=0.05, **slowly, **hold)
+        ungrasp.Stroke(path=path, height=0.01, lift=True, travel_height=0.05, **pace, **hold)
     )
     end = ungrasp.predict(scene, (0, 0, 0), path, **hold)
     assert end[:2] == pytest.approx(robot.poses[0, :2], abs=0.002)
