@@ -142,7 +142,8 @@ def _summary(runs):
 
 def pulls(runs=100):
     for tool in ("hook", "pad", "suction"):
-        yield tool, _summary([run(pull_task(tool, seed), seed, PULL) for seed in range(runs)])
+        seeds = range(100_000, 100_000 + runs)  # which nothing was tuned on
+        yield tool, _summary([run(pull_task(tool, seed), seed, PULL) for seed in seeds])
 
 
 def flat_tools(runs=60):

@@ -227,3 +227,18 @@ def test_several_objects_need_a_finite_pose_each():
     with pytest.raises(ungrasp.InvalidInput, match=r"poses\[1, 0\]"):
         ungrasp.predict(several(BOX, BOX), [ORIGIN, (np.nan, 0, 0)], THROUGH)
     assert ungrasp.predict(several(BOX, BOX), np.zeros((0, 2, 3)), THROUGH).shape == (0, 2, 3)
+
+
+def test_a_wall_of_several_pieces_has_no_seams_to_catch_on():
+    def scene(*spans):
+        walls = [
+            {"box": (b - a, 0.02), "at": ((a + b) / 2, -0.15), "height": 0.05} for a, b in spans
+        ]
+        return scene_of({"outline": [(0, 0), (0.15, 0), (0, 0.11)]}, obstacles=walls)
+
+    whole, pieces = scene((-0.5, 0.5)), scene(*((x, x + 0.05) for x in np.arange(-10, 10) * 0.05))
+    poses, paths = random_pushes(whole, 400, length=0.2)
+    paths, poses[:, :2] = paths - poses[:, None, :2] + (0, 0.02), (0, 0.02)
+    run = ungrasp.simulate(whole, poses, paths, samples=2)
+    assert np.count_nonzero(run.status & ungrasp.Status.CROWDED) > 30
+    assert ungrasp.predict(pieces, poses, paths) == pytest.approx(run.poses, abs=1e-3)

@@ -36,13 +36,37 @@ def build_world(
         grow = engine.track.radius - pusher.radius if pusher.tips else 0.0
         weight, table = part.mass * GRAVITY, max(scene.table_friction(part).middle, 1e-6)
         things.append((weight, table, 0.0, part.top, grow, outline, face))
-    for obstacle in scene.obstacles:
-        outline, friction = shapes.add(obstacle.shape), obstacle.friction or pusher.friction
+    for obstacle, shape in zip(scene.obstacles, _without_seams(scene), strict=True):
+        outline, friction = shapes.add(shape), obstacle.friction or pusher.friction
         face = outline if obstacle.height >= level else -1
         things.append((0.0, 0.0, friction.middle, obstacle.height, 0.0, outline, face))
     tool = shapes.discs(pusher.tips, pusher.radius) if pusher.tips else shapes.add(pusher.footprint)
     things.append((0.0, 0.0, pusher.tool.friction.middle, 0.0, 0.0, tool, -1))
     return shapes.world(things)
+
+
+def _without_seams(scene: Scene) -> list[Shape]:
+    """The obstacles' shapes, with a straight wall of like pieces made one, or a corner could catch.
+
+    Its first piece takes the whole shape. Each other shrinks to a speck inside it.
+    """
+    shapes = [each.shape for each in scene.obstacles]
+    if len(shapes) < 2:
+        return shapes
+    pieces, owners = [each.geometry for each in shapes], np.arange(len(shapes))
+    kinds = [(each.height, each.friction) for each in scene.obstacles]
+    for one, other in shapely.STRtree(pieces).query(pieces, "dwithin", 1e-6).T:
+        first, second = sorted(owners[[one, other]])
+        if first == second or kinds[one] != kinds[other]:
+            continue
+        both = shapely.union(shapes[first].geometry, shapes[second].geometry)
+        if both.convex_hull.area - both.area < 1e-7 * both.length:
+            shapes[first] = Shape(both.convex_hull.simplify(1e-7))
+            shapes[second] = Shape(
+                pieces[second].point_on_surface().buffer(2e-5, cap_style="square")
+            )
+            owners[owners == second] = first
+    return shapes
 
 
 def _placed(shape: Shape, x: float, y: float, turn: float) -> Shape:
