@@ -11,11 +11,10 @@ import typer
 from ungrasp.cli.common import AsJson, PictureFile, SceneFile, print_json
 from ungrasp.cli.push import AnimationFile, Ask, RobotName, Seed, ask
 from ungrasp.cli.reporting import ReportFile, check_report, report_task, reporting_refusal
-from ungrasp.world.errors import InvalidInput
+from ungrasp.cli.running import save_pictures, stroke_line
 
 if TYPE_CHECKING:
     from ungrasp.world.outcome import Outcome, Step
-    from ungrasp.world.scene import Scene
 
 Target = Annotated[
     str | None,
@@ -51,6 +50,7 @@ def free(
     from ungrasp.robots.naming import make_robot
     from ungrasp.views.animation import check_animation_name
     from ungrasp.views.canvas import check_picture_name
+    from ungrasp.views.grasps import draw_freeing
 
     plot = plot or free_name(Path("free.png"))
     check_picture_name(plot)
@@ -77,7 +77,7 @@ def free(
             confirm=ask if step else None,
         )
 
-    saved = _save_pictures(scene, run, plot, animation)
+    saved = save_pictures(draw_freeing, scene, run, plot, animation)
     saved |= report_task(report, scene, run, "free", robot)
     if as_json:
         files = {key: path and str(path) for key, path in saved.items()}
@@ -94,31 +94,11 @@ def _teller(as_json: bool) -> Callable[["Step"], None]:
 
     def tell(step: "Step") -> None:
         stroke = step.stroke
-        words = f"stroke {next(numbers):3}  {'lift' * stroke.lift:4} {stroke.length * 1000:4.0f} mm"
+        words = stroke_line(next(numbers), stroke)
         what = f"drags {step.object}" if stroke.press or stroke.suction else f"moves {step.object}"
         typer.echo(f"{words}   {step.note or what}", err=as_json)
 
     return tell
-
-
-def _save_pictures(
-    scene: "Scene", run: "Outcome", plot: Path, animation: Path | None
-) -> dict[str, Path | None]:
-    from ungrasp.views.animation import save_animation
-    from ungrasp.views.canvas import save
-    from ungrasp.views.grasps import draw_freeing
-
-    saved: dict[str, Path | None] = {"picture": None, "animation": None}
-    try:
-        save(draw_freeing(scene, run), plot)
-        saved["picture"] = plot
-        if animation:
-            save_animation(scene, run, animation)
-            saved["animation"] = animation
-    except InvalidInput as error:  # the robot has moved, so how that ended still comes first
-        what = "animation" if saved["picture"] else "picture"
-        typer.echo(f"No {what} was saved. {error}", err=True)
-    return saved
 
 
 def _summarise(run: "Outcome", robot: str) -> None:

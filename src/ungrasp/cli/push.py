@@ -10,6 +10,7 @@ import typer
 
 from ungrasp.cli.common import AsJson, PictureFile, SceneFile, print_json
 from ungrasp.cli.reporting import ReportFile, check_report, report_task, reporting_refusal
+from ungrasp.cli.running import save_pictures, stroke_line
 from ungrasp.world.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -72,6 +73,7 @@ def push(
     from ungrasp.robots.naming import make_robot
     from ungrasp.views.animation import check_animation_name
     from ungrasp.views.canvas import check_picture_name
+    from ungrasp.views.runs import draw_run
 
     if plan_only and (hover or step or log):
         raise InvalidInput("--plan-only moves no robot, so it takes no --hover, --step or --log")
@@ -120,7 +122,7 @@ def push(
                 hooks |= {"method": method, "max_strokes": max_strokes}
                 run = ungrasp.push_to_pose(scene, made, **hooks)
 
-    saved = _save_pictures(scene, run, plot, animation) | {"log": log, "plan": save}
+    saved = save_pictures(draw_run, scene, run, plot, animation) | {"log": log, "plan": save}
     saved |= report_task(report, scene, run, task, robot)
     if as_json:
         files = {key: path and str(path) for key, path in saved.items()}
@@ -157,33 +159,11 @@ def _teller(
         if writer:
             writer(step)
         left = "not seen" if step.after is None else _apart(goals[step.object].error(step.after))
-        words = f"stroke {next(numbers):3}  {'lift' * step.stroke.lift:4}"
-        words += f" {step.stroke.length * 1000:4.0f} mm"
+        words = stroke_line(next(numbers), step.stroke)
         words += "" if hover else f"   then {f'{step.object} ' * (len(goals) > 1)}{left}"
         typer.echo(words + f"\n  {step.note}" * bool(step.note), err=as_json)
 
     return tell
-
-
-def _save_pictures(
-    scene: "Scene", run: "Outcome | Plan", plot: Path, animation: Path | None
-) -> dict[str, Path | None]:
-    from ungrasp.views.animation import save_animation
-    from ungrasp.views.canvas import save
-    from ungrasp.views.runs import draw_run
-
-    saved: dict[str, Path | None] = {"picture": None, "animation": None}
-    try:
-        save(draw_run(scene, run), plot)
-        saved["picture"] = plot
-        if animation:
-            save_animation(scene, run, animation)
-            saved["animation"] = animation
-    except InvalidInput as error:  # the robot has moved, so how that ended still comes first
-        typer.echo(
-            f"No {'animation' if saved['picture'] else 'picture'} was saved. {error}", err=True
-        )
-    return saved
 
 
 def _summarise(run: "Outcome | Plan", robot: str, hover: bool) -> None:

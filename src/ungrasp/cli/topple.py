@@ -11,6 +11,7 @@ import typer
 from ungrasp.cli.common import AsJson, ObjectName, PictureFile, SceneFile, print_json
 from ungrasp.cli.push import Ask, RobotName, ask
 from ungrasp.cli.reporting import ReportFile, check_report, report_task, reporting_refusal
+from ungrasp.cli.running import stroke_line
 from ungrasp.world.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -100,7 +101,7 @@ def _teller(as_json: bool) -> Callable[["Step"], None]:
 
     def tell(step: "Step") -> None:
         stroke = step.stroke
-        words = f"stroke {next(numbers):3}  {'lift' * stroke.lift:4} {stroke.length * 1000:4.0f} mm"
+        words = stroke_line(next(numbers), stroke)
         words += f" at a height of {stroke.height * 1000:.0f} mm"
         typer.echo(words + f"\n  {step.note}" * bool(step.note), err=as_json)
 

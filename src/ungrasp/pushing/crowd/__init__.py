@@ -47,7 +47,7 @@ class Swept(NamedTuple):
 
 
 @cache
-def _kernel() -> Callable[..., int]:
+def solver() -> Callable[..., int]:
     from ungrasp.kernels.crowd.sweep import sweep
 
     return sweep
@@ -105,7 +105,7 @@ class Crowd:
         (count,), objects = np.broadcast_shapes(*(a.shape[:1] for a in inputs)), poses.shape[1]
         ends, status = np.empty((count, objects, 3)), np.empty((count, objects), np.uint8)
         stops, trace = np.empty((count, 2)), np.empty((count, marks.shape[1], objects, 7))
-        sweep, fixed = _kernel(), (*self.world, self.tolerance, self.usual_force)
+        sweep, fixed = solver(), (*self.world, self.tolerance, self.usual_force)
         batch, threads = (*inputs, ends, status, stops, trace), workers or cores()
         size = min(_CHUNK, count // (4 * threads) + 1) if count > 8 else 8
 

@@ -51,7 +51,7 @@ def find_contacts(part: Object, height: float, radius: float, gap: float) -> Con
     grown = Shape(section.buffer(radius + gap, quad_segs=16))
     spacing = float(np.clip(grown.geometry.length / 512, 2e-4, 0.004))
     spacing = max(spacing, grown.geometry.length / 4000)
-    loops = [_evenly(ring, spacing) for ring in grown.rings]
+    loops = [spaced_evenly(ring, spacing) for ring in grown.rings]
     loops = [loop for loop in loops if len(loop) >= 8]
     tips = np.concatenate(loops)
     lines = shapely.shortest_line(shapely.points(tips), section)
@@ -64,7 +64,7 @@ def find_contacts(part: Object, height: float, radius: float, gap: float) -> Con
     sites["first"], sites["count"] = np.repeat(firsts, counts), np.repeat(counts, counts)
     for first, count in zip(firsts, counts, strict=True):
         own = slice(first, first + count)
-        sites["room"][own] = _room(points[own], normals[own])
+        sites["room"][own] = contact_room(points[own], normals[own])
     rim, spots = shapely.simplify(grown.geometry.convex_hull, 5e-4).exterior, shapely.points(tips)
     sites["rim"], sites["depth"] = shapely.line_locate_point(rim, spots), rim.distance(spots)
 
@@ -86,7 +86,7 @@ def find_contacts(part: Object, height: float, radius: float, gap: float) -> Con
         "gap": gap,
     }
     support = (axes @ (part.support_hull - pivot - mid).T).max(axis=1)
-    lookup = _lookup(points - mid, normals, sites["room"] / (ample + 1e-9), extent, spacing)
+    lookup = site_lookup(points - mid, normals, sites["room"] / (ample + 1e-9), extent, spacing)
     return Contacts(
         sites, lookup, np.concatenate(edges.rings), support, figures, pivot, tips, ample
     )
@@ -96,14 +96,14 @@ def _angles(count: int) -> Array:
     return np.linspace(0, 2 * np.pi, count, endpoint=False)
 
 
-def _evenly(ring: Array, spacing: float) -> Array:
+def spaced_evenly(ring: Array, spacing: float) -> Array:
     closed = np.concatenate([ring, ring[:1]])
     along = np.append(0.0, np.cumsum(np.linalg.norm(np.diff(closed, axis=0), axis=1)))
     places = np.linspace(0, along[-1], round(along[-1] / spacing), endpoint=False)
     return np.column_stack([np.interp(places, along, column) for column in closed.T])
 
 
-def _room(points: Array, normals: Array) -> Array:
+def contact_room(points: Array, normals: Array) -> Array:
     """How far each contact can shift, the shorter way. On a sharp corner it is none."""
     count = len(points)
     around = sliding_window_view(np.arange(-_WINDOW, count + _WINDOW) % count, 2 * _WINDOW + 1)
@@ -115,7 +115,7 @@ def _room(points: Array, normals: Array) -> Array:
     return np.asarray(np.linalg.norm(np.array(ends) - points, axis=2).min(axis=0))
 
 
-def _lookup(points: Array, normals: Array, room: Array, extent: float, spacing: float) -> Any:
+def site_lookup(points: Array, normals: Array, room: Array, extent: float, spacing: float) -> Any:
     """Of the sites on each line of force, the one with the most to spare."""
     ways, offsets = heading(_angles(_DIRECTIONS)), int(np.clip(1.6 * extent / spacing, 8, 160))
     facing = ways @ normals.T

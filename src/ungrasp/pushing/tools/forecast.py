@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from ungrasp.pushing.crowd import Crowd, Swept, _kernel, crowd_of
+from ungrasp.pushing.crowd import Crowd, Swept, crowd_of, solver
 from ungrasp.pushing.preparation import TOLERANCE
 from ungrasp.world.arrays import Array
 from ungrasp.world.objects import Object
@@ -13,7 +13,7 @@ from ungrasp.world.stroke import Stroke
 
 
 def load_solver() -> None:
-    _kernel()
+    solver()
 
 
 class Forecast:

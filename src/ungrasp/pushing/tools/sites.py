@@ -13,7 +13,13 @@ import shapely
 from ungrasp.kernels.layout import Records
 from ungrasp.kernels.planning.layout import SITE
 from ungrasp.mechanics.safety import safe_height
-from ungrasp.pushing.planning.contacts import Contacts, _evenly, _lookup, _room, find_contacts
+from ungrasp.pushing.planning.contacts import (
+    Contacts,
+    contact_room,
+    find_contacts,
+    site_lookup,
+    spaced_evenly,
+)
 from ungrasp.world.arrays import Array
 from ungrasp.world.objects import Object
 from ungrasp.world.scene import Scene
@@ -36,7 +42,7 @@ def with_sites(
     points, normals = points_of(sites), normals_of(sites)
     ample = float(np.quantile(usable, 0.9)) if len(usable) else 1.0
     mid, rooms = (figures["mid_x"], figures["mid_y"]), sites["room"] / ample * favour
-    lookup = _lookup(points - mid, normals, rooms, figures["extent"], figures["spacing"])
+    lookup = site_lookup(points - mid, normals, rooms, figures["extent"], figures["spacing"])
     tips = points - (radius + figures["gap"]) * normals
     return replace(contacts, sites=sites, lookup=lookup, tips=tips, ample=ample, figures=figures)
 
@@ -73,12 +79,12 @@ def hook_contacts(scene: Scene, contacts: Contacts, part: Object, height: float)
             # Growing the pin's free space back to the wall gives each point's normal.
             free = shapely.Polygon(ring)
             wall = Shape(free.buffer(radius + gap, quad_segs=32)).rings[0][::-1]
-            points = _evenly(wall, spacing)
+            points = spaced_evenly(wall, spacing)
             inner = shapely.shortest_line(shapely.points(points), free)
             normals = (points - shapely.get_coordinates(inner)[1::2]) / (radius + gap)
             normals /= np.linalg.norm(normals, axis=1, keepdims=True)
             touches = shapely.dwithin(section, shapely.points(points), 1e-4)
-            loops.append(_loop(points, normals, _room(points, normals) * touches, count))
+            loops.append(_loop(points, normals, contact_room(points, normals) * touches, count))
             count += len(points)
     sites = only_safe(scene, part, height, np.concatenate(loops))
     # A hole holds the pin, so a contact there needs less room, and few lines pass through one.
@@ -90,7 +96,7 @@ def top_contacts(contacts: Contacts, part: Object, area: shapely.Geometry) -> Co
     """A pad's: round the rim of the area that it may press on, each pulling outwards."""
     spacing, centre = contacts.figures["spacing"], part.centre_of_mass[:2]
     ring = Shape(area.convex_hull).rings[0][::-1]
-    points = _evenly(ring, min(spacing, shapely.LinearRing(ring).length / 64))
+    points = spaced_evenly(ring, min(spacing, shapely.LinearRing(ring).length / 64))
     usable = shapely.dwithin(area, shapely.points(points), 1e-4)
     normals = (points - centre) / (np.linalg.norm(points - centre, axis=1, keepdims=True) + 1e-12)
     sites = _loop(points - contacts.pivot, normals, 0.02 * usable, 0)
