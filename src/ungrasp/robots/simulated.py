@@ -120,7 +120,7 @@ class SimulatedRobot:
             reason = f"{names} jammed, and {reason}"
         if stroke.until_force:  # the arm's give; a tip left inside the part could not back off
             back = stroke.path[-2] - stroke.path[-1]
-            self._tip = self._tip + 2e-5 * back / max(np.hypot(*back), 1e-9)
+            self._tip = self._tip + 5e-6 * back / max(np.hypot(*back), 1e-9)
         return Stopped(self._tip.copy(), reason)
 
     def _admit(self, stroke: Stroke) -> None:
