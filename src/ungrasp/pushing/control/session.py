@@ -95,14 +95,18 @@ class Session:
         pairs = ((name, earlier.get(name), look) for name, look in self.sensor.looks.items())
         return all(old and self.sensor.trackers[name].agree(old, new) for name, old, new in pairs)
 
-    def push(self, name: str, stroke: Stroke, predicted: Array) -> Dialogue[None]:
-        """Have a stroke carried out, and look. Its step stays open until `report`."""
+    def carry_out(self, name: str, stroke: Stroke, predicted: Array) -> Dialogue[Stopped | None]:
+        """Give the robot a stroke, and return its answer. The step stays open until `report`."""
         self.report()
         self.history.append(Step(stroke, self.sensor.looks[name].pose, predicted, None, name))
         frame = yield stroke
         self.sensor.mark(frame)
-        if isinstance(frame.answer, Stopped):
-            raise Ended(str(frame.answer.reason))
+        return frame.answer if isinstance(frame.answer, Stopped) else None
+
+    def push(self, name: str, stroke: Stroke, predicted: Array) -> Dialogue[None]:
+        """`carry_out` a stroke that must not be stopped, and look."""
+        if stopped := (yield from self.carry_out(name, stroke, predicted)):
+            raise Ended(str(stopped.reason))
         self.tip = np.append(stroke.path[-1], stroke.height)
         part = self.scene.object(name)
         if part.centre_of_mass[2] > _SLENDER * hull_edges(part)[1].min():

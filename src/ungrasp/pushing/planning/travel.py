@@ -1,6 +1,7 @@
 """Taking the tip round a part, and between obstacles, without lifting it."""
 
 import heapq
+from functools import cached_property
 
 import numpy as np
 import shapely
@@ -80,14 +81,18 @@ class Travel:
             hits |= shapely.intersects(self._around.barred, shapely.linestrings(legs))
         return np.asarray(~hits)
 
+    @cached_property
+    def _corners(self) -> tuple[Array, Array]:
+        """Where a way may bend: round the part, in its frame, and round all else."""
+        fence = shapely.simplify(grown(self._outline, self._radius + self.gap), 0.1 * self.gap)
+        posts = self._around.barred.buffer(_MARGIN, join_style="mitre")
+        posts = shapely.simplify(posts, _MARGIN / 2)
+        return shapely.get_coordinates(fence), shapely.get_coordinates(posts)
+
     def _detour(self, pose: Array, start: Array, end: Array, longest: float) -> Array | None:
         """A* over the corners of all that is in the way."""
-        fence = shapely.simplify(grown(self._outline, self._radius + self.gap), 0.1 * self.gap)
-        nodes = [to_table(pose - self._shift, shapely.get_coordinates(fence))]
-        if not self._around.barred.is_empty:
-            posts = self._around.barred.buffer(_MARGIN, join_style="mitre")
-            nodes.append(shapely.get_coordinates(shapely.simplify(posts, _MARGIN / 2)))
-        points = np.vstack([start, end, *nodes])
+        fence, posts = self._corners
+        points = np.vstack([start, end, to_table(pose - self._shift, fence), posts])
         to_go = np.hypot(*(points - end).T)
         within = np.hypot(*(points - start).T) + to_go <= longest
         within[:2] = True

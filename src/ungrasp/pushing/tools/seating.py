@@ -19,8 +19,6 @@ from ungrasp.pushing.tools.fixtures import Fixture
 from ungrasp.pushing.tools.homing import Homing, Press
 from ungrasp.pushing.tools.kit import Room, tool_pose
 from ungrasp.world.arrays import Array, finite
-from ungrasp.world.outcome import Step
-from ungrasp.world.robot import Stopped
 
 _TRIES, _PRESSES = 3, 8
 
@@ -126,16 +124,11 @@ class Seating:
     def _feel(self, press: Press) -> Dialogue[bool]:
         """Press until the force is met, and back off. Returns whether it was met."""
         session, stroke = self._session, press.stroke
-        session.report()
-        predicted = press.cloud.poses.mean(axis=0)
-        session.history.append(Step(stroke, self._look.pose, predicted, None, self._name))
-        frame = yield stroke
-        session.sensor.mark(frame)
-        stopped, at = isinstance(frame.answer, Stopped), stroke.path[-1]
-        if isinstance(frame.answer, Stopped):
-            at = finite("Stopped.at", frame.answer.at, (2,))
+        predicted, at = press.cloud.poses.mean(axis=0), stroke.path[-1]
+        if stopped := (yield from session.carry_out(self._name, stroke, predicted)):
+            at = finite("Stopped.at", stopped.at, (2,))
             if at.ndim != 1 or not press.is_pressing(at):
-                raise Ended(str(frame.answer.reason))
+                raise Ended(str(stopped.reason))
         session.tip = np.append(at, stroke.height)
         if not session.can_execute(back := press.retreat(at)):
             raise Ended(f"the tip is against {self._name!r}, and the robot cannot back it off")
@@ -148,4 +141,4 @@ class Seating:
             raise
         yield from session.push(self._name, back, predicted)
         session.record()
-        return stopped
+        return stopped is not None
