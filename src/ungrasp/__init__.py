@@ -66,6 +66,7 @@ if TYPE_CHECKING:
 
 # Names resolve on first use, so that a command pays only for the libraries that it needs.
 _MODULES = {
+    "apps.rehearsal": ["rehearse"],
     "files.fit": ["load_fit", "save_fit"],
     "files.log": ["load_log"],
     "files.mesh": ["load_mesh"],
@@ -91,6 +92,7 @@ _MODULES = {
     "world.cell": ["Camera", "Gripper", "Pusher", "Table", "Task"],
     "world.errors": ["Declined", "Error", "InvalidInput"],
     "world.fit": ["Fit"],
+    "world.frames": ["Frames", "Transform"],
     "world.grasp": ["Grasp"],
     "world.log": ["Log"],
     "world.mesh": ["Mesh"],
@@ -105,7 +107,7 @@ _MODULES = {
     "world.tools": ["Tool"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
-_LAYERS = ("mechanics", "pregrasp", "robots", "throwing", "views")
+_LAYERS = ("mechanics", "perception", "pregrasp", "robots", "throwing", "views")
 __all__ = sorted(_HOMES)
 
 

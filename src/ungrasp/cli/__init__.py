@@ -4,6 +4,8 @@ import atexit
 import gc
 import io
 import sys
+from importlib import import_module
+from importlib.util import find_spec
 
 import typer
 
@@ -28,6 +30,9 @@ app = typer.Typer(
 )
 for command in (demo, check, predict, push, calibrate, free, topple, throw, play):
     app.command()(command)
+for name in ("gather", "frames", "rehearse", "ros"):
+    if find_spec(f"{__name__}.{name}"):
+        app.command()(getattr(import_module(f"{__name__}.{name}"), name))
 
 
 def main(arguments: list[str] | None = None) -> None:

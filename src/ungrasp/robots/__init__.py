@@ -6,6 +6,6 @@ from types import ModuleType
 
 def __getattr__(name: str) -> ModuleType:
     """Lets `ungrasp.robots.mujoco` and `ungrasp.robots.pusht` work after `import ungrasp`."""
-    if name not in ("mujoco", "pusht"):
+    if name not in ("arm", "gym", "mujoco", "pusht", "ros", "timing"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return import_module(f"{__name__}.{name}")
