@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ungrasp.files.access import replacing
+from ungrasp.world.frames import Frames
 from ungrasp.world.mesh import Mesh
 from ungrasp.world.scene import Scene, require_scene
 from ungrasp.world.section import Section
@@ -25,6 +26,10 @@ def to_toml(scene: Scene) -> str:
     for name, value in _given(scene):
         if name == "fits":
             blocks += [f'# {_spelt(fit.object)} had a fit. Name it: fit = "FILE"' for fit in value]
+        elif isinstance(value, Frames):
+            blocks += [_table("[frames]", Frames(tip=value.tip))] if value.tip else []
+            placed = [(key, each) for key, each in _given(value) if key != "tip"]
+            blocks += [_table(f"[frames.{key}]", each) for key, each in placed]
         elif isinstance(value, Section):
             blocks.append(_table(f"[{name}]", value))
         else:

@@ -16,7 +16,7 @@ class Reading:
     Attributes:
         pose: (x, y, theta), or a 4 x 4 matrix whose frame has its origin on the part's base.
         time: Of the capture, in seconds, on the robot's clock: `now()`, or else `time.time()`.
-        frame: If given, it must be the scene's `table.frame`.
+        frame: If given, it must be the scene's `table.frame`, or one of its `frames`.
     """
 
     pose: ArrayLike

@@ -11,8 +11,9 @@ from ungrasp.world import limits
 from ungrasp.world.arrays import Array
 from ungrasp.world.cell import Camera, Gripper, Pusher, Table, Task
 from ungrasp.world.drawable import Drawable
-from ungrasp.world.errors import BadValue, keyed
+from ungrasp.world.errors import BadValue, InvalidInput, keyed
 from ungrasp.world.fit import Fit
+from ungrasp.world.frames import Frames, Transform
 from ungrasp.world.objects import Object, Obstacle
 from ungrasp.world.poses import to_table
 from ungrasp.world.section import Section
@@ -30,6 +31,7 @@ class Scene(Section, Drawable):
     camera: Camera = Field(default_factory=Camera)
     task: Task = Field(default_factory=Task)
     gripper: Gripper = Field(default_factory=Gripper)
+    frames: Frames = Field(default_factory=Frames)
     objects: Annotated[tuple[Object, ...], at_most(limits.OBJECTS)]
     obstacles: Annotated[tuple[Obstacle, ...], at_most(limits.OBJECTS)] = ()
     fits: Annotated[tuple[Fit, ...], at_most(limits.OBJECTS)] = ()
@@ -54,6 +56,23 @@ class Scene(Section, Drawable):
     def _choices(self) -> str:
         names = ", ".join(repr(each.name) for each in self.objects[:20])
         return f"must name one of {names}{', ...' if len(self.objects) > 20 else ''}"
+
+    def transform(self, frame: str | None) -> Transform | None:
+        """That from the frame of this name to the table's; None if it is the table's, or None.
+
+        Raises:
+            InvalidInput: If the scene does not know the frame.
+        """
+        known = {each.name: each for each in (self.frames.base, self.frames.camera) if each}
+        if frame is None or frame == self.table.frame:
+            return None
+        if isinstance(frame, str) and frame in known:
+            return known[frame]
+        others = "".join(f", or {name!r}" for name in known)
+        raise InvalidInput(
+            f"must be the scene's table.frame, {self.table.frame!r}{others}."
+            " Transform the pose into such a frame, or give this one under [frames]"
+        )
 
     def start_poses(self) -> Array:
         """(M, 3) where a simulation puts the objects. A lone one needs no `pose`."""
@@ -92,6 +111,12 @@ class Scene(Section, Drawable):
                 raise BadValue(f"objects[{index}].goal", part.goal, "conflicts with `keep_still`")
         if self.task.target is not None and self.task.target not in names:
             raise BadValue("task.target", self.task.target, self._choices())
+        for key in ("base", "camera"):
+            other = getattr(self.frames, key)
+            same = other and other.name == self.table.frame
+            if same and not np.allclose(other.matrix, np.eye(4)):
+                allowed = "is table.frame too, and one name cannot be two frames. Rename one"
+                raise BadValue(f"frames.{key}.name", other.name, allowed)
         for key in ("pose", "goal"):
             self._check_on_table(key)
             self._check_apart(key)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from ungrasp.mechanics.declining import mm
 from ungrasp.pregrasp.toppling.lying import Lying, matrix_of, moved, pose_in, pose_of
 from ungrasp.pregrasp.toppling.solids import solid_of
 from ungrasp.pushing.control.dialogue import Dialogue
-from ungrasp.pushing.control.readings import BadReading
+from ungrasp.pushing.control.readings import BadReading, in_table_frame
 from ungrasp.pushing.control.sensing import Sensor
 from ungrasp.pushing.control.session import Ended, Session
 from ungrasp.pushing.control.tracking import Fallen, Unseen
@@ -68,6 +69,7 @@ def look_again(session: Session, part: Object) -> Dialogue[Landed | Upright]:
 
     def note(seen: object) -> object:
         nonlocal planar
+        seen = in_table_frame(seen, session.scene)
         if (pose := pose_in(seen, part.name)) is not None:
             planar = pose.ndim == 1
             matrix = matrix_of(pose) if planar else pose
@@ -98,15 +100,15 @@ def look_again(session: Session, part: Object) -> Dialogue[Landed | Upright]:
         if misplaced := _not_resting(session.scene, lying, seen):
             trouble = misplaced
             continue
-        trouble = None
+        trouble, translate = None, partial(_as_it_lies, session.scene, lying)
         sensor = Sensor(with_part(session.scene, lying.object, {}), {part.name: SHARPNESS})
         yield from sensor.pause(0.0)
         try:
-            yield from _through(sensor.look(), lying.translate)
+            yield from _through(sensor.look(), translate)
             if lying.up is None:  # a slow roll does not show within one look
                 first = sensor.looks[part.name]
                 yield from sensor.pause(_ROLLING)
-                yield from _through(sensor.look(), lying.translate)
+                yield from _through(sensor.look(), translate)
                 if not sensor.trackers[part.name].agree(first, sensor.looks[part.name]):
                     landed, trouble = None, Ended(f"{part.name!r} is down, but keeps rolling")
                     continue
@@ -131,6 +133,10 @@ def with_part(scene: Scene, part: Object, poses: dict[str, Array]) -> Scene:
     except InvalidInput:  # as measured, things that touch may overlap
         bare = [each.replace(pose=None) if each.name in poses else each for each in parts]
         return scene.replace(objects=bare, fits=fits)
+
+
+def _as_it_lies(scene: Scene, lying: Lying, seen: object) -> object:
+    return lying.translate(in_table_frame(seen, scene))
 
 
 def _through(look: Dialogue[None], change: Callable[[object], object]) -> Dialogue[None]:

@@ -10,13 +10,14 @@ import shapely
 from numpy.typing import ArrayLike
 
 from ungrasp.pregrasp.toppling.solids import solid_of
-from ungrasp.pushing.control.readings import sight
+from ungrasp.pushing.control.readings import in_table_frame, parse
 from ungrasp.world.arrays import Array, floats, frozen
 from ungrasp.world.errors import InvalidInput
 from ungrasp.world.mesh import Mesh
 from ungrasp.world.objects import Object
 from ungrasp.world.poses import heading, rotate
 from ungrasp.world.robot import Pose, Reading, Robot, Stopped
+from ungrasp.world.scene import Scene
 from ungrasp.world.shape import convex_hull
 from ungrasp.world.stroke import Stroke
 
@@ -131,14 +132,19 @@ class LyingRobot:
     """Another robot, whose camera goes on reporting the old frame of a part that now lies.
 
     It reports that part as the upright `Lying.object`. All else is the other robot's own.
+
+    Args:
+        scene: Needed if the camera's readings are in one of its `frames`.
     """
 
-    def __init__(self, robot: Robot, lying: Lying) -> None:
-        self._robot, self._lying = robot, lying
+    def __init__(self, robot: Robot, lying: Lying, scene: Scene | None = None) -> None:
+        self._robot, self._lying, self._scene = robot, lying, scene
 
     def observe(self) -> Mapping[str, Pose]:
-        seen: Mapping[str, Pose] = self._lying.translate(self._robot.observe())
-        return seen
+        seen = self._robot.observe()
+        seen = in_table_frame(seen, self._scene) if self._scene else seen
+        lying: Mapping[str, Pose] = self._lying.translate(seen)
+        return lying
 
     def push(self, stroke: Stroke) -> Stopped | None:
         return self._robot.push(stroke)
@@ -154,7 +160,7 @@ def pose_in(seen: Any, name: str) -> Array | None:
     given = seen.get(name) if isinstance(seen, Mapping) else None
     pose: Any = given.pose if isinstance(given, Reading) else given
     try:
-        if sight({name: pose}, name, "").pose is None:
+        if parse(Reading(pose), name).pose is None:
             return None
     except InvalidInput:
         return None

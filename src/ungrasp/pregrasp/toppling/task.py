@@ -210,7 +210,7 @@ class ToppleTask:
         session, name, last = self._session, self._part.name, self._attempts[-1]
         session.report()
         scene = poses and with_part(self._scene, lying.object if lying else self._part, poses)
-        robot = LyingRobot(self._robot, lying) if lying else self._robot
+        robot = LyingRobot(self._robot, lying, self._scene) if lying else self._robot
         poses = poses or session.poses()
         distance, angle = separation(poses[name], last.pose)
         return ToppleOutcome(

@@ -60,7 +60,7 @@ class Sensor:
             frame = yield pause
             pause, self.looked_at = math.inf, frame.now
             if not self._scene.pusher.can_lift:
-                self._tips.append(sight_tip(frame.answer, self._scene.table.frame))
+                self._tips.append(sight_tip(frame.answer, self._scene))
             for name, tracker in self.trackers.items():
                 if absent.get(name, 0) < _FEWEST_FRAMES:
                     pause = min(pause, tracker.offer(frame))

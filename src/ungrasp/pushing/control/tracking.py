@@ -75,7 +75,7 @@ class Tracker:
         self._owed, self._waited = self._owed - frame.elapsed, self._waited + frame.elapsed
         if self.done:
             return math.inf
-        pose, stamp, fallen = sight(frame.answer, name, self._scene.table.frame)
+        pose, stamp, fallen = sight(frame.answer, name, self._scene)
         limit, self.missing = camera.delay + 3 * camera.period + _PATIENCE, pose is None
         pause, trouble = limit / _POLLS, ""
         if pose is None:
