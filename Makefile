@@ -1,12 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
+ROS := $(if $(filter Linux,$(shell uname)),.venv-ros/installed)
 
 .PHONY: demo test lint bench clean
 
 demo: .venv/installed  ## Push a T through a doorway, and save the picture and the animation
 	$(BIN)/ungrasp demo --plot out/demo.png --animation out/demo.gif
 
-test: .venv/installed-dev  ## Run the tests
+test: .venv/installed-dev $(ROS)  ## Run the tests
 	$(BIN)/pytest
 
 lint: .venv/installed-dev  ## Check style, types and layers
@@ -15,11 +16,11 @@ lint: .venv/installed-dev  ## Check style, types and layers
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/installed-dev  ## Measure accuracy, and speed beside MuJoCo
+bench: .venv/installed-dev $(ROS)  ## Measure accuracy, and speed beside MuJoCo
 	$(BIN)/python -m benchmarks
 
 clean:
-	rm -rf .venv out
+	rm -rf .venv .venv-ros out
 
 $(BIN)/pip:
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "ungrasp needs Python 3.11 or later: make PYTHON=...")'
@@ -32,3 +33,11 @@ $(BIN)/pip:
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@ .venv/installed
+
+# ROS's wheels restart every Python that has them, so they get an environment of their own, which
+# sees the main one's packages. Where there are none for this machine, the ROS tests are skipped.
+.venv-ros/installed: ros/test-requirements.txt | .venv/installed-dev
+	$(BIN)/python -m venv --clear --without-pip .venv-ros
+	$(BIN)/python -c 'import os, site; print(*site.getsitepackages(), os.path.abspath("src"), sep="\n")' \
+		> "$$(echo .venv-ros/lib/python*/site-packages)/ungrasp.pth"
+	-.venv-ros/bin/python -m pip install --quiet --requirement $< && touch $@
