@@ -57,6 +57,15 @@ def test_a_part_that_is_pushed_too_high_is_seen_to_fall():
     assert cell.faults == ["'part' fell"]
 
 
+def test_a_fall_is_seen_as_late_as_anything_else():
+    cell = robot({"height": 0.4}, camera={"delay": 5, "period": 0})
+    cell.push(replace(PUSH, height=0.3, travel_height=0.5))
+    assert cell.faults == ["'part' fell"]
+    assert cell.observe()["part"].pose == pytest.approx((0, 0, 0), abs=0.02)
+    cell.wait(5)
+    assert cell.observe()["part"].pose[2, 2] < 0.9
+
+
 def test_hidden_conditions_cover_the_reference_ranges():
     scene = scene_of({"box": (0.08, 0.05)})
     parts = [MujocoRobot(scene, seed=seed).truth.object() for seed in range(30)]

@@ -24,6 +24,10 @@ Landings = Annotated[
 PathFile = Annotated[
     Path | None, typer.Option("--output", metavar="FILE.csv", help="Save the hand's path.")
 ]
+TimedFile = Annotated[
+    Path | None,
+    typer.Option("--trajectory", metavar="FILE", help="Save the poses in 3D: CSV or JSON."),
+]
 
 
 def throw(
@@ -32,6 +36,7 @@ def throw(
     compare: Compare = False,
     landings: Landings = None,
     output: PathFile = None,
+    timed: TimedFile = None,
     as_json: AsJson = False,
     plot: PictureFile = None,
     page: ReportFile = None,
@@ -42,6 +47,8 @@ def throw(
     """
     from ungrasp.cli import throw_report as report
     from ungrasp.files.access import blaming, check_not_input, free_name
+    from ungrasp.files.trajectory import check_trajectory_name, save_trajectory
+    from ungrasp.robots.timing import time_throw
     from ungrasp.throwing import fit, load_throw, save_hand
     from ungrasp.throwing.models import choose
     from ungrasp.throwing.records import read_landings
@@ -50,14 +57,18 @@ def throw(
 
     if output and output.suffix.lower() != ".csv":
         raise BadValue("--output", str(output), "must be a name that ends in .csv")
-    if landings and (compare or output):
-        raise InvalidInput("--fit does not go with --compare or --output")
+    if landings and (compare or output or timed):
+        raise InvalidInput("--fit does not go with --compare, --output or --trajectory")
+    if timed:
+        check_trajectory_name(timed)
+        if output and timed.resolve() == output.resolve():
+            raise InvalidInput("--output and --trajectory need different names")
     plot = plot or free_name(Path("throw.png"))
     canvas.check_picture_name(plot)
     choose(model)
     setup = load_throw(file)
     measured, paths = read_landings(landings, setup.smooth) if landings else (None, set())
-    for each in filter(None, (plot, output)):
+    for each in filter(None, (plot, output, timed)):
         check_not_input(each, [*setup.files, *paths, landings or file])
     check_report(page, [*setup.files, *paths, landings or file])
 
@@ -72,6 +83,8 @@ def throw(
             facts = report.of_throw(setup, run)
             drawn = setup.usual_body, run.throw, run.releases, run.target, setup.limits
             picture = throws.draw_throw(*drawn, has_bin=bool(setup.target))
+    if timed:
+        save_trajectory(timed, time_throw(run.throw, plane=setup.plane, limits=setup.limits))
     if output:
         save_hand(output, run.throw.hand, open_at=run.throw.open_at, plane=setup.plane)
     canvas.save(picture, plot)
@@ -79,7 +92,7 @@ def throw(
         report_grip_fit(measured, found, next(report.in_words(facts))).save(page)
     elif page:
         report_throw(*drawn, has_bin=bool(setup.target), notes=facts["notes"]).save(page)
-    facts["saved"] = [str(each) for each in (output, plot, page) if each]
+    facts["saved"] = [str(each) for each in (output, timed, plot, page) if each]
     if as_json:
         print_json(facts)
     else:

@@ -25,12 +25,14 @@ _DETAIL = 2e-5
 """Metres. Finer detail would only multiply the convex pieces."""
 _PLUNGER = 0.02
 """Kilograms, and metres of travel, of the slide that lets a pad bear down with a set force."""
+_TOOL = 0.2
+"""Kilograms, of a tool on an arm."""
 
 # Where two geoms meet, MuJoCo takes the friction of the one with the higher priority.
 _PUSHER, _SIDE, _OBSTACLE, _TABLE, _SUPPORT = range(5)
 
 
-def to_mjcf(scene: Scene) -> str:
+def to_mjcf(scene: Scene, *, pusher: bool = True) -> str:
     """The scene as self-contained MJCF, with concave shapes cut into convex pieces.
 
     Each object is a free body of its own name, at its `pose`. The pusher starts above the scene,
@@ -38,7 +40,8 @@ def to_mjcf(scene: Scene) -> str:
     controls. Any tool but the round tip has a hinge too. A pad or a cup is on a light slide, with
     the motor "press", and a cup has the adhesion actuator "suction". A friction range is taken at
     its middle. Without `feet`, a body in MuJoCo rests on the corners of its base, which is not
-    the even pressure that `predict` assumes.
+    the even pressure that `predict` assumes. With `pusher` false it is left out, for an arm that
+    carries `tool_mjcf`.
     """
     root = Element("mujoco", model="ungrasp")
     # With MuJoCo's default pyramidal cone, a part slides under loads well inside its limit.
@@ -53,7 +56,21 @@ def to_mjcf(scene: Scene) -> str:
         _add_prism(assets, world, obstacle.shape, 0.0, obstacle.height, look)
     for part, pose in zip(scene.objects, scene.start_poses(), strict=True):
         _add_object(assets, world, scene, part, pose)
-    _add_pusher(root, world, scene)
+    if pusher:
+        _add_pusher(root, world, scene)
+    return _document(root)
+
+
+def tool_mjcf(pusher: Pusher) -> str:
+    """The tool alone, as the body "body": upright, with its origin at the tip's centre."""
+    root = Element("mujoco", model="tool")
+    body = _add(_add(root, "worldbody"), "body", name="body", gravcomp=1)
+    _add(body, "inertial", pos=(0, 0, 0.05), mass=_TOOL, diaginertia=(3e-4, 3e-4, 1e-4))
+    _add_tool(body, _add(root, "actuator"), pusher)
+    return _document(root)
+
+
+def _document(root: Element) -> str:
     indent(root)
     return tostring(root, encoding="unicode") + "\n"
 
@@ -152,6 +169,10 @@ def _add_pusher(root: Element, world: Element, scene: Scene) -> None:
     if pusher.tool.kind != "tip":
         _add(body, "joint", name="pusher_yaw", type="hinge", axis=(0, 0, 1))
         _add(drives, "velocity", name="pusher_yaw", joint="pusher_yaw", kv=1e5)
+    _add_tool(body, drives, pusher)
+
+
+def _add_tool(body: Element, drives: Element, pusher: Pusher) -> None:
     look = {"friction": pusher.friction.middle, "priority": _PUSHER, "rgba": (0.85, 0.45, 0.05, 1)}
     holder = _add_plunger(body, drives, pusher) if pusher.tool.holds else body
     for geom in tool_geoms(pusher):

@@ -2,26 +2,32 @@
 
 import inspect
 import sys
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
+from ungrasp.robots.arm import ArmRobot
 from ungrasp.robots.mujoco import MujocoRobot
 from ungrasp.robots.simulated import SimulatedRobot
 from ungrasp.world.errors import BadValue
 from ungrasp.world.robot import Robot
 from ungrasp.world.scene import Scene
 
+SIMULATORS: dict[str, Callable[..., Robot]] = {
+    "sim": SimulatedRobot,
+    "mujoco": MujocoRobot,
+    "arm": ArmRobot,
+}
+
 
 def make_robot(name: str, scene: Scene, seed: int) -> Robot:
-    """A simulator, for "sim" or "mujoco"; for "module:factory", what that makes of the scene."""
-    if name == "sim":
-        return SimulatedRobot(scene, seed=seed)
-    if name == "mujoco":
-        return MujocoRobot(scene, seed=seed)
+    """One of the `SIMULATORS`; or for "module:factory", what that makes of the scene."""
+    if name in SIMULATORS:
+        return SIMULATORS[name](scene, seed=seed)
     module, _, attribute = name.partition(":")
     if not all(word.isidentifier() for word in [*module.split("."), attribute]):
         raise BadValue(
-            "--robot", name, "must be sim, mujoco or MODULE:FACTORY, as in my_cell:connect"
+            "--robot", name, "must be sim, mujoco, arm or MODULE:FACTORY, as in my_cell:connect"
         )
     sys.path.append(str(Path.cwd()))
     try:

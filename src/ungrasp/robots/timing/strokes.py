@@ -24,6 +24,8 @@ _ASTRAY = 0.002, 0.05
 """Metres and radians by which the tool may be off the start of a stroke that does not lift."""
 _CLEARANCE = 0.005
 """Metres between the tip and the scene's top, at the least; and a pad's slow last descent."""
+_BACKING = 0.02
+"""Metres. A longer last leg may be a push, whichever way it goes."""
 _LOADING = 0.2
 """Seconds for a pad to take up its press, or a cup its suction."""
 
@@ -143,7 +145,7 @@ class _Timer:
             points = np.vstack([now, points])
         if stroke.height >= stroke.travel_height:
             yield "hover", follow(points, gentle, self._period, self._reach)
-        elif len(points) > 2 and _backs_off(points):
+        elif not stroke.until_force and _backs_off(stroke.path):
             yield "contact", follow(points[:-1], gentle, self._period, self._reach)
             yield "retreat", self._move(points[-2], points[-1], gentle)
         else:
@@ -208,11 +210,12 @@ def _check_near(now: Array, first: Array) -> None:
         )
 
 
-def _backs_off(points: Array) -> bool:
-    """Whether the last leg turns back from the way that the tip came, by over a right angle."""
-    *before, last = np.diff(points[:, :2], axis=0)
+def _backs_off(path: Array) -> bool:
+    """Whether the last leg is short, and turns from the one before by over a right angle."""
+    *before, last = np.diff(path, axis=0)
     came = next((leg for leg in reversed(before) if leg.any()), last)
-    return bool(came @ last < -1e-6 * np.hypot(*came) * np.hypot(*last))
+    length = np.hypot(*last)
+    return bool(length <= _BACKING and came @ last < -1e-6 * np.hypot(*came) * length)
 
 
 def _assemble(pieces: list[_Piece], period: float, frame: str) -> Trajectory:
