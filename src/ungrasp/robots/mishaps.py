@@ -44,11 +44,12 @@ def cannot_lower(scene: Scene, poses: Array, stroke: Stroke) -> str | None:
 
 
 def tips(
-    scene: Scene, part: Object, poses: Array, forces: Array, stroke: Stroke
+    part: Object, poses: Array, forces: Array, frictions: Array, stroke: Stroke
 ) -> tuple[int, float] | None:
     """When the tool's forces (S, 2) on a part at `poses` (S, 3) start to tip it, if they do.
 
     That is the first such sample, and the force's direction then, in the object's frame.
+    `frictions` (S,) are the table's.
 
     Only the force that slides the part itself counts. Any more is passed on to what it leans
     against, which holds it up. A cup holds it up too.
@@ -62,7 +63,7 @@ def tips(
     if stroke.press:
         pad = to_object(poses[0], stroke.path[0]) - part.centre_of_mass[:2]
         behind = -(pushes @ pad) / np.linalg.norm(pushes, axis=1)
-    shift = scene.table_friction(part).high * stroke.height
+    shift = frictions[pushed] * stroke.height
     over = shift - behind * stroke.press / (weight + stroke.press) > ahead
     first = over.argmax()
     return (int(np.flatnonzero(pushed)[first]), float(directions[first])) if over.any() else None

@@ -1,18 +1,21 @@
 """A robot and a camera made of the predictor, to try a task before an arm does."""
 
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
+from ungrasp.pregrasp.toppling.lying import matrix_of
 from ungrasp.pushing.planning.surroundings import parking_spot
 from ungrasp.pushing.prediction import prepare
-from ungrasp.pushing.simulation import Simulation, Status, follow, leaves_table
+from ungrasp.pushing.simulation import Status, follow, leaves_table
 from ungrasp.pushing.variation import draw_models
 from ungrasp.robots.camera import SimulatedCamera
 from ungrasp.robots.leaning import Lean
 from ungrasp.robots.mishaps import cannot_lower, tips
+from ungrasp.robots.sliding import Slid, slide
 from ungrasp.robots.stand import Stand
 from ungrasp.world.arrays import Array, finite
 from ungrasp.world.errors import BadValue, InvalidInput
@@ -20,6 +23,9 @@ from ungrasp.world.objects import Object
 from ungrasp.world.robot import Reading, Stopped
 from ungrasp.world.scene import Scene
 from ungrasp.world.stroke import Stroke
+
+if TYPE_CHECKING:
+    from ungrasp.robots.ground import Ground
 
 _SPACING = 0.001
 """Metres of path between looks at the force."""
@@ -43,11 +49,19 @@ class SimulatedRobot:
             centres of mass and pressures are drawn from what it leaves unknown.
         tip: (x, y) where a tip that cannot lift starts; by default, a clear spot within reach,
             near the first object. `observe` then reports it as "pusher", without noise.
+        ground: Makes the table's friction vary with place, direction, speed and wear.
     """
 
     def __init__(
-        self, scene: Scene, *, seed: int = 0, exact: bool = False, tip: ArrayLike | None = None
+        self,
+        scene: Scene,
+        *,
+        seed: int = 0,
+        exact: bool = False,
+        tip: ArrayLike | None = None,
+        ground: "Ground | None" = None,
     ) -> None:
+        self._ground = ground
         self._random = np.random.default_rng([seed, 1])  # not the stream of a task with that seed
         parts = [part if exact else self._draw(scene, part) for part in scene.objects]
         self._standing = scene.replace(objects=parts, fits=scene.fits if exact else ())
@@ -70,6 +84,12 @@ class SimulatedRobot:
     def poses(self) -> Array:
         """(M, 3) Where the objects of `truth` are."""
         return self._parts.poses
+
+    @property
+    def matrices(self) -> Array:
+        """(M, 4, 4) Where the objects' first frames are, whether they stand or not."""
+        down = self._parts.matrices()
+        return np.array([down.get(at, matrix_of(pose)) for at, pose in enumerate(self.poses)])
 
     def now(self) -> float:
         return self._time
@@ -96,7 +116,7 @@ class SimulatedRobot:
             if reason := cannot_lower(self.truth, parts.in_play(), stroke):
                 return Stopped(stroke.path[0], reason)
 
-        run = self._simulate(stroke)
+        run, frictions = self._simulate(stroke)
         course = run.trajectory.reshape(len(run.pusher), -1, 3).copy()
         forces, status = run.forces.reshape(len(course), -1, 2), np.atleast_1d(run.status)
         course[:, parts.aside] = self.poses[parts.aside]
@@ -105,7 +125,7 @@ class SimulatedRobot:
         done = int(too_hard.argmax()) if too_hard.any() else len(course)
         self._tip, self._height = stroke.path[0], stroke.height
         pushes = forces[:done] * moving[:done, None, None]
-        tipped = self._play(course[:done], run.pusher[:done], pushes, stroke)
+        tipped = self._play(course[:done], run.pusher[:done], pushes, frictions[:done], stroke)
         self._time += pusher.stop_time
         if tipped:
             return None
@@ -120,7 +140,8 @@ class SimulatedRobot:
             reason = f"{names} jammed, and {reason}"
         if stroke.until_force:  # the arm's give; a tip left inside the part could not back off
             back = stroke.path[-2] - stroke.path[-1]
-            self._tip = self._tip + 5e-6 * back / max(np.hypot(*back), 1e-9)
+            give = 4e-5 if self._ground else 5e-6  # each leg may start a little deeper
+            self._tip = self._tip + give * back / max(np.hypot(*back), 1e-9)
         return Stopped(self._tip.copy(), reason)
 
     def _admit(self, stroke: Stroke) -> None:
@@ -132,26 +153,36 @@ class SimulatedRobot:
         if not (level and np.array_equal(self._tip, stroke.path[0])):
             raise InvalidInput("a stroke that does not lift must start where the last one ended")
 
-    def _simulate(self, stroke: Stroke) -> Simulation:
+    def _simulate(self, stroke: Stroke) -> Slid:
         poses = self._parts.in_play()
         start = poses if len(poses) > 1 else poses[0]
         tool = stroke.angles, stroke.press or None, stroke.suction or None
         job = prepare(self.truth, start, stroke.path, *tool, stroke.height, hovers=True)
-        return follow(job, int(np.clip(stroke.length / _SPACING, 101, 2000)), None)
+        if self._ground:
+            return slide(job, self._ground, stroke)
+        run = follow(job, int(np.clip(stroke.length / _SPACING, 101, 2000)), None)
+        frictions = [self.truth.table_friction(part).high for part in self.truth.objects]
+        return Slid(run, np.tile(frictions, (len(run.pusher), 1)))
 
     def _draw(self, scene: Scene, part: Object) -> Object:
         support = shapely.Polygon(part.support_hull)
         models = draw_models(scene, part, 100, self._random)
         x, y, length, friction = models[shapely.contains_xy(support, models[:, :2]).argmax()]
         inside = shapely.contains_xy(support, x, y)
+        told = scene.table_friction(part)
+        table = self._random.uniform(*told)
+        if self._ground and self._ground.level and told == scene.table.friction_range:
+            table = self._ground.level  # a surface's range is what the ground itself spans
         return part.replace(
             com=(x, y, part.centre_of_mass[2]) if inside else part.centre_of_mass,
             friction_length=min(max(length, 1e-4), 3.0),
             pusher_friction=min(friction, 10.0),
-            table_friction=self._random.uniform(*scene.table_friction(part)),
+            table_friction=table,
         )
 
-    def _play(self, course: Array, path: Array, forces: Array, stroke: Stroke) -> bool:
+    def _play(
+        self, course: Array, path: Array, forces: Array, frictions: Array, stroke: Stroke
+    ) -> bool:
         """Take the parts along their `course`, and the tip along `path`. True if one tips.
 
         The flat model knows nothing of what follows that, so the others then stay where they are.
@@ -161,11 +192,12 @@ class SimulatedRobot:
         tipping = []
         for index in moved.tolist():
             part = scene.objects[index]
-            if start := tips(scene, part, course[:, index], forces[:, index], stroke):
+            if start := tips(part, course[:, index], forces[:, index], frictions[:, index], stroke):
                 tipping.append((*start, index))
         last, push, tipper = min(tipping, default=(len(course) - 1, 0.0, -1))
         slides = np.isin(np.arange(len(self.poses)), moved)[:, None]
-        for poses, tip in zip(course[: last + 1], path, strict=False):
+        first = self._skip(path[: last + 1], stroke.speed)
+        for poses, tip in zip(course[first : last + 1], path[first:], strict=False):
             parts.poses = np.where(slides, poses, self.poses)
             self._move(tip, stroke.speed)
         for index in moved.tolist():
@@ -182,6 +214,16 @@ class SimulatedRobot:
             for tip in (*shapely.get_coordinates(rest), stroke.path[-1]):
                 self._move(tip, stroke.speed)
         return bool(tipping)
+
+    def _skip(self, path: Array, speed: float) -> int:
+        """Take the tip past the samples that no frame will show, and return their number."""
+        if self._parts.leans:
+            return 0
+        camera = self.truth.camera
+        times = np.append(0.0, np.linalg.norm(np.diff(path, axis=0), axis=1).cumsum() / speed)
+        first = max(int(times.searchsorted(times[-1] - camera.delay - camera.period)) - 2, 0)
+        self._time, self._tip = self._time + float(times[first]), path[first]
+        return first
 
     def _move(self, tip: Array, speed: float) -> None:
         self._time += math.dist(tip, self._tip) / speed

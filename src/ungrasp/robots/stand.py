@@ -12,6 +12,7 @@ _DROP = 0.75
 """Metres from the table to the floor."""
 _AWAY = 1990.0
 """A coordinate at which a part is in nothing's way."""
+_SAME = np.eye(4)
 _ON_ITS_SIDE = np.array([[0, 0, 1, 0], [0, 1, 0, 0], [-1, 0, 0, 0], [0, 0, 0, 1.0]])
 
 
@@ -44,11 +45,10 @@ class Stand:
 
     def matrices(self) -> dict[int, Array]:
         """(4, 4) for each part that does not stand as it first did."""
-        same = np.eye(4)
         return {
             index: matrix_of(self.poses[index])
-            @ self._tilted.get(index, same)
-            @ self._into.get(index, same)
+            @ self._tilted.get(index, _SAME)
+            @ self._into.get(index, _SAME)
             for index in sorted({*self._into, *self._tilted})
         }
 
