@@ -37,23 +37,25 @@ class WatchedArm(ArmRobot):
         self.states, self.strays = [], [0.0]
 
     def push(self, stroke):
-        first = len(self.states)
+        self._on_path = []
         stopped = super().push(stroke)
-        tips = np.array([state[0] for state in self.states[first:]]).reshape(-1, 4)
-        if (down := np.abs(tips[:, 2] - stroke.height) < 5e-4).any():
-            self.strays.append(off_path(tips[down, :2], stroke))
+        self.strays += [off_path(self._on_path, stroke)] if self._on_path else []
         return stopped
+
+    def _trouble(self, stroke, phase):
+        self._on_path += [self.tip[:2]] * (phase in ON_PATH)
+        return super()._trouble(stroke, phase)
 
     def servo(self, angles, speeds=0.0):
         super().servo(angles, speeds)
         first = self.model.joint("ur5/shoulder_pan_joint")
         torques = self.data.qfrc_actuator[first.dofadr[0] :][:6]
         torques = torques / self.model.jnt_actfrcrange[first.id :][:6, 1]
-        self.states.append((self.tip, self.joints.copy(), self.joint_speeds.copy(), torques))
+        self.states.append((self.joints.copy(), self.joint_speeds.copy(), torques))
 
     def extremes(self):
         """Radians from the nearest stop, and the greatest shares of a speed and a torque limit."""
-        _, joints, speeds, torques = map(np.array, zip(*self.states, strict=True))
+        joints, speeds, torques = map(np.array, zip(*self.states, strict=True))
         room = np.minimum(joints - self.joint_ranges[:, 0], self.joint_ranges[:, 1] - joints)
         return room.min(), np.abs(speeds / self.speed_limits).max(), np.abs(torques).max()
 

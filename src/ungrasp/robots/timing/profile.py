@@ -32,6 +32,7 @@ class Motion(NamedTuple):
 
 
 def hold(pose: Array, seconds: float, period: float) -> Motion:
+    """Standing at `pose`."""
     still = np.zeros((len(ticks(seconds, period)), 4))
     return Motion(still + pose, still, still)
 
@@ -40,18 +41,12 @@ def follow(points: Array, limits: MotionLimits, period: float, reach: float = 0.
     """The motion through `points` (K, 4), for a tool that extends `reach` from its axis."""
     from scipy.interpolate import PPoly
 
-    jerk = _MARGIN * limits.jerk
-    push = _MARGIN * min(limits.acceleration, math.sqrt(limits.speed * jerk / 2))
-    if len(points) > 2:  # the window moves a point by up to a × window² / 24
-        push = min(push, (6 * _AVERAGING * limits.deviation * jerk**2) ** (1 / 3))
-    window = max(2 * push / jerk, _LEAST_WINDOW)
-    # An angle counts as an arc at this radius, so that the limits on lengths bound it too.
-    radius = max(reach, push / limits.turn_acceleration, limits.jerk / limits.turn_jerk) / _MARGIN
+    push, window, radius = _settings(points, limits, reach)
     scale = np.array([1, 1, 1, radius])
     legs = np.diff(_distinct((points - points[0]) * scale, _MERGING * limits.deviation), axis=0)
     lengths = np.linalg.norm(legs, axis=1)
     if lengths.sum() < 1e-12:
-        return hold(points[-1], 0.0, period)
+        return Motion(points[[0, -1]], *np.zeros((2, 2, 4)))
     ways = legs / lengths[:, None]
     paces = np.maximum(
         np.linalg.norm(ways[:, :3], axis=1) / limits.speed,
@@ -71,6 +66,23 @@ def follow(points: Array, limits: MotionLimits, period: float, reach: float = 0.
     poses += points[0]
     poses[0], poses[-1], speeds[[0, -1]], pushes[[0, -1]] = points[0], points[-1], 0.0, 0.0
     return Motion(poses, speeds, pushes)
+
+
+def _settings(points: Array, limits: MotionLimits, reach: float) -> tuple[float, float, float]:
+    """The acceleration, the window, and the radius at which an angle counts as an arc.
+
+    The radius is such that the limits on lengths bound the angle's acceleration and jerk too.
+    """
+    jerk, turn_jerk = _MARGIN * limits.jerk, _MARGIN * limits.turn_jerk
+    push = _MARGIN * min(limits.acceleration, math.sqrt(limits.speed * jerk / 2))
+    longest = 2 * limits.turn_acceleration / turn_jerk
+    if len(points) > 2:  # the window moves a point by up to a × window² / 24
+        push = min(push, (6 * _AVERAGING * limits.deviation * jerk**2) ** (1 / 3))
+        longest = min(longest, math.sqrt(24 * _AVERAGING * limits.deviation / push))
+    window = max(2 * push / jerk, longest if np.ptp(points[:, 3]) > 1e-9 else 0.0)
+    window = max(window, min(_LEAST_WINDOW, longest))
+    radius = max(reach, push / limits.turn_acceleration, 2 * push / (window * turn_jerk))
+    return push, window, radius / _MARGIN
 
 
 def _distinct(points: Array, apart: float) -> Array:

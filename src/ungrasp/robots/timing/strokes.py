@@ -1,7 +1,5 @@
-"""Timing strokes and plans: which motions they are made of, and how gentle each must be."""
+"""Timing strokes and plans."""
 
-import math
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,25 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ungrasp.mechanics.quasi_static import acceleration_limit, speed_limit
-from ungrasp.robots.timing.limits import MotionLimits, check_count, read_period
-from ungrasp.robots.timing.profile import Motion, follow, hold
-from ungrasp.world.arrays import Array, finite
+from ungrasp.robots.timing.limits import MotionLimits, check_count
+from ungrasp.robots.timing.phases import Phases, read_start
+from ungrasp.robots.timing.profile import Motion
 from ungrasp.world.errors import BadValue, Declined
 from ungrasp.world.plan import Plan
-from ungrasp.world.poses import wrap
-from ungrasp.world.scene import Scene, require_scene
-from ungrasp.world.stroke import TURNING, Stroke
+from ungrasp.world.scene import Scene
+from ungrasp.world.stroke import Stroke
 from ungrasp.world.trajectory import Trajectory
-
-_ASTRAY = 0.002, 0.05
-"""Metres and radians by which the tool may be off the start of a stroke that does not lift."""
-_CLEARANCE = 0.005
-"""Metres between the tip and the scene's top, at the least; and a pad's slow last descent."""
-_BACKING = 0.02
-"""Metres. A longer last leg may be a push, whichever way it goes."""
-_LOADING = 0.2
-"""Seconds for a pad to take up its press, or a cup its suction."""
 
 
 class _Piece(NamedTuple):
@@ -61,7 +48,7 @@ def time_stroke(
     """
     if not isinstance(stroke, Stroke):
         raise BadValue("stroke", stroke, "must be a Stroke. For a Plan, use time_plan")
-    return _Timer(scene, limits, period).run([stroke], start, 0.0, lift_after)
+    return _run(scene, Phases(scene, limits, period), [stroke], start, 0.0, lift_after)
 
 
 def time_plan(
@@ -84,138 +71,33 @@ def time_plan(
     for index, (stroke, following) in enumerate(pairwise(plan.strokes)):
         if stroke.until_force and not following.lift:
             strokes[index] = replace(stroke, path=np.vstack([stroke.path[:-1], following.path[0]]))
-    timer = _Timer(scene, limits, period)
-    return timer.run(strokes, start, scene.pusher.stop_time, lift_after)
+    phases = Phases(scene, limits, period)
+    return _run(scene, phases, strokes, start, scene.pusher.stop_time, lift_after)
 
 
-class _Timer:
-    def __init__(self, scene: Scene, limits: MotionLimits | None, period: float) -> None:
-        require_scene(scene)
-        if not isinstance(limits, MotionLimits | None):
-            raise BadValue("limits", limits, "must be MotionLimits")
-        self._scene, self._free, self._period = scene, limits or MotionLimits(), read_period(period)
-        pusher, tool = scene.pusher, scene.pusher.tool
-        tops = [part.top for part in scene.objects] + [each.height for each in scene.obstacles]
-        self._clear = max(tops) + pusher.radius + _CLEARANCE
-        self._reach = {"blade": tool.width / 2, "fingers": tool.spacing / 2}.get(tool.kind, 0.0)
-        self._faces = tool.kind in ("blade", "fingers", "hook")
-
-    def run(
-        self, strokes: Iterable[Stroke], start: ArrayLike | None, look: float, lift_after: bool
-    ) -> Trajectory:
-        pieces: list[_Piece] = []
-        now, count = None if start is None else _read_start(start), 0
-        for stroke in strokes:
-            if (stroke.lift or lift_after) and not self._scene.pusher.can_lift:
-                raise Declined("pusher.can_lift is false, so the tip cannot lift")
-            for phase, motion in self._motions(stroke, now, look):
-                loaded = phase not in ("lift", "approach", "lower") or not stroke.lift
-                forces = stroke.max_force, loaded * stroke.press, loaded * stroke.suction
-                pieces.append(_Piece(phase, motion, forces))
-                now, count = motion.poses[-1], count + len(motion.poses)
-                check_count(count * self._period, self._period)
-        if lift_after and now is not None and now[2] < self._top(stroke):
-            rise = self._move(now, _at_height(now, self._top(stroke)))
-            pieces.append(_Piece("lift", rise, (stroke.max_force, 0.0, 0.0)))
-        return _assemble(pieces, self._period, self._scene.table.frame)
-
-    def _motions(
-        self, stroke: Stroke, now: Array | None, look: float
-    ) -> Iterator[tuple[str, Motion]]:
-        points, gentle = self._points(stroke, now), self._gentle(stroke)
-        first, top, holding = points[0], self._top(stroke), bool(stroke.press or stroke.suction)
-        if now is None:
-            now = _at_height(first, top) if stroke.lift else first
-        now = np.append(now, first[3])[:4]
-        if stroke.lift:
-            above, near = _at_height(first, top), first[2] + _CLEARANCE * holding
-            for phase, goal, limits in (
-                ("lift", _at_height(now, max(now[2], top)), self._free),
-                ("approach", above, self._free),
-                ("lower", _at_height(first, min(near, top)), self._free),
-                ("lower", first, gentle),
-            ):
-                if not np.array_equal(now, goal):
-                    yield phase, self._move(now, goal, limits)
-                    now = goal
-            if holding:
-                yield "press", hold(first, _LOADING, self._period)
-        elif np.abs(now - first).max() > 1e-12:
-            _check_near(now, first)
-            points = np.vstack([now, points])
-        if stroke.height >= stroke.travel_height:
-            yield "hover", follow(points, gentle, self._period, self._reach)
-        elif not stroke.until_force and _backs_off(stroke.path):
-            yield "contact", follow(points[:-1], gentle, self._period, self._reach)
-            yield "retreat", self._move(points[-2], points[-1], gentle)
-        else:
-            yield "contact", follow(points, gentle, self._period, self._reach)
-        if look:
-            yield "look", hold(points[-1], look, self._period)
-
-    def _move(self, start: Array, end: Array, limits: MotionLimits | None = None) -> Motion:
-        return follow(np.array([start, end]), limits or self._free, self._period, self._reach)
-
-    def _top(self, stroke: Stroke) -> float:
-        return max(stroke.travel_height, stroke.height, self._clear)
-
-    def _points(self, stroke: Stroke, now: Array | None) -> Array:
-        """(K, 4) x, y, z and the tool's angle."""
-        facing = float(now[3]) if now is not None and len(now) == 4 else None
-        if stroke.angles is None and not (self._faces and (stroke.lift or facing is None)):
-            angles = np.full(len(stroke.path), facing or 0.0)
-        elif stroke.lift and now is not None and facing is None:
-            raise BadValue("start", now, "must be (x, y, z, angle), since the tool has to turn")
-        else:
-            # In the air it unwinds, so that a wrist never winds up over a run of strokes.
-            angles = stroke.tool_angles
-            middle = (angles.min() + angles.max()) / 2
-            off = middle if stroke.lift or facing is None else angles[0] - facing
-            angles = angles - 2 * np.pi * np.round(off / (2 * np.pi))
-        return np.column_stack([stroke.path, np.full(len(angles), stroke.height), angles])
-
-    def _gentle(self, stroke: Stroke) -> MotionLimits:
-        """The limits in contact."""
-        scene, free = self._scene, self._free
-        loose = [part for part in scene.objects if not part.keep_still] or scene.objects
-        friction = min(scene.table_friction(part).low for part in loose)
-        coasting = float(speed_limit(scene.task.tolerance[0] / 2, friction))
-        speed = min(free.speed, stroke.speed, scene.pusher.max_speed, coasting)
-        if speed < 1e-4 or (push := float(acceleration_limit(friction))) < 1e-3:
-            raise Declined(
-                f"a push at {speed:.2g} m/s, on a table friction of {friction:g}, is too slow to"
-                " time. Give a higher speed, or a friction above 0"
-            )
-        turn_rate = min(free.turn_rate, max(speed / max(TURNING, self._reach), 1e-3))
-        push = min(free.acceleration, push)
-        return replace(free, speed=speed, acceleration=push, turn_rate=turn_rate)
-
-
-def _read_start(start: ArrayLike) -> Array:
-    if (pose := finite("start", start)).shape not in ((3,), (4,)) or np.abs(pose).max() > 1e3:
-        raise BadValue("start", start, "must be (x, y, z) or (x, y, z, angle), in m and rad")
-    return pose
-
-
-def _at_height(pose: Array, height: float) -> Array:
-    return np.array([pose[0], pose[1], height, pose[3]])
-
-
-def _check_near(now: Array, first: Array) -> None:
-    away, turned = math.dist(now[:3], first[:3]), abs(float(wrap(now[3] - first[3])))
-    if away > _ASTRAY[0] or turned > _ASTRAY[1]:
-        raise Declined(
-            f"the stroke does not lift, and the tool is {away * 1000:.1f} mm and"
-            f" {math.degrees(turned):.0f}° from its start"
-        )
-
-
-def _backs_off(path: Array) -> bool:
-    """Whether the last leg is short, and turns from the one before by over a right angle."""
-    *before, last = np.diff(path, axis=0)
-    came = next((leg for leg in reversed(before) if leg.any()), last)
-    length = np.hypot(*last)
-    return bool(length <= _BACKING and came @ last < -1e-6 * np.hypot(*came) * length)
+def _run(
+    scene: Scene,
+    phases: Phases,
+    strokes: list[Stroke],
+    start: ArrayLike | None,
+    look: float,
+    lift_after: bool,
+) -> Trajectory:
+    if not scene.pusher.can_lift and (lift_after or any(each.lift for each in strokes)):
+        raise Declined("pusher.can_lift is false, so the tip cannot lift")
+    pieces: list[_Piece] = []
+    now, count = None if start is None else read_start(start), 0
+    for stroke in strokes:
+        for phase, motion in phases.motions(stroke, now, look):
+            loaded = phase not in ("lift", "approach", "lower")
+            forces = stroke.max_force, loaded * stroke.press, loaded * stroke.suction
+            pieces.append(_Piece(phase, motion, forces))
+            now, count = motion.poses[-1], count + len(motion.poses)
+            check_count(count * phases.period, phases.period)
+    if lift_after:
+        rise = phases.rise(stroke, pieces[-1].motion.poses[-1])
+        pieces.append(_Piece("lift", rise, (stroke.max_force, 0.0, 0.0)))
+    return _assemble(pieces, phases.period, scene.table.frame)
 
 
 def _assemble(pieces: list[_Piece], period: float, frame: str) -> Trajectory:
