@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import shapely
 
+from ungrasp.kernels.gym import tee
 from ungrasp.pushing.engine import Engine
 from ungrasp.pushing.preparation import engines
 from ungrasp.world.arrays import Array
@@ -12,13 +13,12 @@ from ungrasp.world.poses import to_object, to_table, wrap
 from ungrasp.world.scene import Scene
 
 PIXEL = 1e-3
-SIDE = 512 * PIXEL
+SIDE = tee.SIDE * PIXEL
 """Actions lie between 0 and this."""
-RADIUS = 15 * PIXEL
-GOAL = (256 * PIXEL, 256 * PIXEL, np.pi / 4)
-_WALLS = (7 * PIXEL, 504 * PIXEL)
-_HALF_TEE = [(60, 0), (60, 30), (15, 30), (15, 120)]
-_TEE = PIXEL * np.array(_HALF_TEE + [(-x, y) for x, y in reversed(_HALF_TEE)])
+RADIUS = tee.RADIUS * PIXEL
+GOAL = (tee.GOAL[0] * PIXEL, tee.GOAL[1] * PIXEL, tee.GOAL[2])
+_WALLS = (tee.WALLS[0] * PIXEL, tee.WALLS[1] * PIXEL)
+_TEE = PIXEL * np.array(tee.OUTLINE)
 
 # Fitted to logged pushes by `python -m benchmarks pusht-fit`.
 CENTRE = (0.0, 44.9 * PIXEL)
@@ -31,7 +31,6 @@ _STOP = 0.3
 """The seconds that the planner is charged for each push, for stopping and starting again."""
 REACH = (3 * PIXEL, SIDE - 3 * PIXEL)
 """The pusher only creeps up to the very ends of the action space."""
-_COVERAGE = 0.95
 
 
 @cache
@@ -63,7 +62,7 @@ def solved(pose: Array) -> bool:
     """That world's rule: the block covers more than 95% of the goal."""
     shape = scene().objects[0].shape
     covered = shape.placed(pose).intersection(shape.placed(GOAL))
-    return bool(covered.area > _COVERAGE * shape.geometry.area)
+    return bool(covered.area > tee.COVERED * shape.geometry.area)
 
 
 def overlap(pose: Array, tip: Array) -> tuple[float, Array]:

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ungrasp.kernels.gym.tee import TICKS
 from ungrasp.pushing.planning.router import load_kernels
 from ungrasp.robots.pusht import arena
 from ungrasp.robots.pusht.routing import Guide, Push, clear_spot
-from ungrasp.robots.pusht.servo import TICKS, Tip
+from ungrasp.robots.pusht.servo import Tip
 from ungrasp.robots.pusht.tracking import track
 from ungrasp.robots.pusht.transit import direct
 from ungrasp.world.arrays import Array, finite, require

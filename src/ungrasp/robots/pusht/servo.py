@@ -6,12 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import lsq_linear
 
+from ungrasp.kernels.gym.tee import TICK, TICKS, servo
 from ungrasp.robots.pusht.arena import SIDE
 from ungrasp.world.arrays import Array
-
-TICKS = 10
-"""Of the world's integrator, in one step."""
-_TICK, _STIFFNESS, _DAMPING = 0.01, 100.0, 20.0
 
 
 class Tip(NamedTuple):
@@ -63,9 +60,8 @@ def progress(steps: int) -> Array:
 def _response(steps: int) -> Array:
     """Each tick's position, as weights of the first position, first velocity and actions."""
     position, velocity, *actions = np.eye(2 + steps)
-    velocity, positions = velocity / (TICKS * _TICK), [position]
+    velocity, positions = velocity / (TICKS * TICK), [position]
     for action in np.repeat(actions, TICKS, axis=0):
-        velocity = velocity + _TICK * (_STIFFNESS * (action - position) - _DAMPING * velocity)
-        position = position + _TICK * velocity
+        position, velocity = servo(position, velocity, action)
         positions.append(position)
     return np.array(positions)

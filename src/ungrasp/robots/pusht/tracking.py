@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from ungrasp.kernels.gym.tee import TICKS
 from ungrasp.robots.pusht import arena
-from ungrasp.robots.pusht.servo import TICKS, Tip, velocity_at_end
+from ungrasp.robots.pusht.servo import Tip, velocity_at_end
 from ungrasp.world.arrays import Array
 from ungrasp.world.poses import to_table
 
