@@ -29,27 +29,31 @@ OUTLINES = {
 }
 
 
-def bottle(radius, height):
-    side = [(0, 0), (0.93, 0), (1, 0.01), (1, 0.72), (0.4, 0.86), (0.4, 1), (0, 1)]
-    solid = trimesh.creation.revolve(np.multiply(side, (radius, height)), sections=32)
+def bottle(radius, height, taper=0.0):
+    """`taper` is the share by which its shoulder is narrower than its foot."""
+    shoulder = (1 - taper, 0.72)
+    side = [(0, 0), (0.93, 0), (1, 0.01), shoulder, (0.4, 0.86), (0.4, 1), (0, 1)]
+    solid = trimesh.creation.revolve(np.multiply(side, (radius, height)), sections=96)
     return ungrasp.Mesh(np.array(solid.vertices), np.array(solid.faces))
 
 
 def random_task(seed, kind="tall"):
-    """`kind` is tall (boxes), face (those, with a side to expose), prism, round, bottle or
-    marginal. Marginal boxes are 100 to 220 mm high, so that many cannot be toppled.
+    """`kind` is tall (boxes), face (those, with a side to expose), prism, round, even (round, with
+    a centre of mass that is known to 0.5 mm), bottle, tapered or marginal. Marginal boxes are 100
+    to 220 mm high, so that many cannot be toppled.
     """
     random = np.random.default_rng(seed)
     width, depth = random.uniform(0.045, 0.07, 2)
     shape = {"box": (width, depth), "at": random.uniform(-0.03, 0.03, 2)}
-    if kind == "round":
+    if kind in ("round", "even"):
         shape = {"disc": width / 2, "at": shape["at"]}
+        shape |= {"com_uncertainty": 5e-4} if kind == "even" else {}
     if kind == "prism":
         outline = np.array(list(OUTLINES.values())[seed % len(OUTLINES)])
         shape = {"outline": outline * width / np.ptp(outline, axis=0).min()}
     height = random.uniform(*((0.1, 0.22) if kind == "marginal" else (0.2, 0.3)))
-    if kind == "bottle":
-        shape = {"mesh": bottle(width / 2, height)}
+    if kind in ("bottle", "tapered"):
+        shape = {"mesh": bottle(width / 2, height, 0.3 * (kind == "tapered"))}
     pose = random.uniform(-1, 1, 3) * (0.15, 0.15, np.pi)
     table = {
         "friction": (0.2, 0.4),
@@ -59,6 +63,25 @@ def random_task(seed, kind="tall"):
         shape | {"height": height, "pose": pose}, table=table, camera={"delay": 0, "period": 0}
     )
     return scene, ("+x", "+y", "-x", "-y")[seed % 4] if kind == "face" else None
+
+
+class Rolling(MujocoRobot):
+    """A robot whose parts go on moving while it waits.
+
+    `resistance` is the table's coefficient of rolling friction, for a part of 30 mm radius.
+    """
+
+    def __init__(self, scene, resistance=0.0, **keys):
+        super().__init__(scene, **keys)
+        if resistance:
+            self.model.geom_condim[0] = 6
+            self.model.geom_friction[0, 1:] = 0.03 * resistance
+
+    def wait(self, seconds):
+        end, tick = self.now() + seconds, self.model.opt.timestep
+        while (steps := min(int((end - self.now()) / tick), 10)) > 0 and self._fallen():
+            self._advance(steps)
+        super().wait(max(end - self.now(), 0.0))
 
 
 class Planar:
@@ -98,26 +121,28 @@ def lies(robot):
     return abs(robot.data.xmat[1, 8]) < 0.1 and robot.data.xipos[1, 2] > 0
 
 
-def run_task(scene, seed, face=None, planar=False):
-    """It is judged 3 s after the task ends, so that a round part has time to roll away."""
-    robot, corners, visited = MujocoRobot(scene, seed=seed), solid_of(scene.object()).corners, []
+def run_task(scene, seed, face=None, planar=False, resistance=0.0):
+    """It is judged 3 s after the task ends, or 10 s for a round part, which may roll away."""
+    robot, solid, visited = Rolling(scene, resistance, seed=seed), solid_of(scene.object()), []
     record = robot.camera.record
     robot.camera.record = lambda *given: (visited.append(true_matrix(robot)), record(*given))
     try:
         outcome = ungrasp.topple(scene, Planar(robot) if planar else robot, face=face)
     except ungrasp.Declined as error:
         return Run(None, str(error))
-    last = outcome.history[-1].stroke
-    idle = {"path": [last.path[-1], last.path[-1] + 2e-4], "speed": 1e-4, "lift": False}
-    robot.push(ungrasp.Stroke(**vars(last) | idle))
+    ended = robot.data.xipos[1].copy()
+    robot.wait(3.0 if solid.axis is None else 10.0)
+    corners = solid.corners[:: 1 + len(solid.corners) // 100]
     points = np.concatenate([moved(matrix, corners)[:, :2] for matrix in visited[::5]])
-    cleared = shapely.union_all([each.region for each in outcome.attempts])
+    cleared = shapely.union_all([(each.region, each.roll) for each in outcome.attempts])
     strayed = shapely.distance(cleared, shapely.points(points)).max()
     faults = [fault for fault in robot.faults if not fault.endswith("fell")]
     if not lies(robot):
         faults.append(f"it does not lie on the table: {outcome.reason}")
     elif not outcome.reached:
         faults.append(f"not reported: {outcome.reason}")
+    elif (crept := np.linalg.norm(robot.data.xipos[1] - ended)) > 0.005:
+        faults.append(f"it moved {crept * 1e3:.0f} mm after it was reported at rest")
     elif face and robot.data.xmat[1, 6 + "xy".index(face[1])] * float(face[0] + "1") < 0.99:
         faults.append("the wrong face is up")
     if len(robot.data.contact.geom) and robot.model.geom_bodyid[robot.data.contact.geom].max() > 1:
@@ -151,9 +176,12 @@ def _fells(truth, friction, stroke):
     return robot.data.xmat[1, 8] < 0.5
 
 
-def summary(kind, count, first=FIRST_SEED, planar=False):
+def summary(kind, count, first=FIRST_SEED, planar=False, resistance=0.0):
     tasks = {seed: random_task(seed, kind) for seed in range(first, first + count)}
-    runs = {seed: run_task(scene, seed, face, planar) for seed, (scene, face) in tasks.items()}
+    runs = {
+        seed: run_task(scene, seed, face, planar, resistance)
+        for seed, (scene, face) in tasks.items()
+    }
     tried = [run for run in runs.values() if run.outcome is not None]
     declined = [seed for seed, run in runs.items() if run.outcome is None]
     words = f"{sum(not run.trouble for run in tried)} of {len(tried)} toppled"
@@ -172,8 +200,6 @@ def toppling():
         ("Tall boxes", "tall", 100),
         ("  with a face to expose", "face", 100),
         ("Other prisms", "prism", 70),
-        ("Cylinders", "round", 50),
-        ("Bottles, as meshes", "bottle", 50),
         ("Marginal boxes", "marginal", 100),
     ):
         words, runs = summary(kind, count)
@@ -187,6 +213,18 @@ def toppling():
                 f"{distance * 1e3:.1f} mm, {np.degrees(angle):.1f}°",
             )
             yield "  seen only as (x, y, theta)", summary(kind, 50, planar=True)[0]
+
+
+def rolling():
+    for name, kind, count, resistance in (
+        ("Cylinders", "round", 50, 0.002),
+        ("  with no rolling friction", "round", 50, 0.0),
+        ("  evenly filled, with none", "even", 30, 0.0),
+        ("Bottles, as meshes, with none", "bottle", 20, 0.0),
+        ("  tapered", "tapered", 20, 0.0),
+    ):
+        words, runs = summary(kind, count, FIRST_SEED + 100_000, resistance=resistance)
+        yield name, words + "".join(f"\n    {run.trouble}" for run in runs.values() if run.trouble)
 
 
 def choosing():
@@ -203,4 +241,4 @@ def choosing():
         yield f"options, {kind}", f"median {first:.0f} ms, and then {again:.1f} ms"
 
 
-SECTIONS = {"toppling": toppling, "toppling-speed": choosing}
+SECTIONS = {"toppling": toppling, "rolling": rolling, "toppling-speed": choosing}

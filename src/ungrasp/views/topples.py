@@ -31,6 +31,7 @@ from ungrasp.world.scene import Scene
 _Look = dict[str, Any]
 _STANDING: _Look = {"facecolor": to_rgba(GREY, 0.45), "edgecolor": GREY}
 _SWEPT: _Look = {"facecolor": to_rgba(YELLOW, 0.35), "edgecolor": YELLOW}
+_ROLLED: _Look = {"facecolor": to_rgba(YELLOW, 0.12), "edgecolor": YELLOW, "linestyle": ":"}
 _EXPECTED: _Look = {"facecolor": "none", "edgecolor": INK, "linestyle": "--"}
 _SEEN: _Look = {"facecolor": to_rgba(BLUE, 0.8), "edgecolor": BLUE}
 _BALANCED: _Look = {"facecolor": to_rgba(BLUE, 0.12), "edgecolor": BLUE}
@@ -43,10 +44,11 @@ def draw_topple(scene: Scene, run: ToppleOutcome | Option) -> Figure:
     _from_above(above, scene, attempts, None if isinstance(run, Option) else run)
     _from_the_side(beside, scene, attempts[-1])
     looks = {"standing": _STANDING, "at balance": _BALANCED, "kept clear": _SWEPT}
+    looks |= {"may roll": _ROLLED} if attempts[-1].fall.roll else {}
     looks |= {"expected": _EXPECTED} | ({} if isinstance(run, Option) else {"seen": _SEEN})
     keys = [Patch(label=label, **look) for label, look in looks.items()]
     stroke = Line2D([], [], color=ORANGE, label="stroke")
-    picture.legend(handles=[*keys, stroke], loc="outside lower center", ncols=6, frameon=False)
+    picture.legend(handles=[*keys, stroke], loc="outside lower center", ncols=7, frameon=False)
     return picture
 
 
@@ -55,6 +57,9 @@ def _from_above(
 ) -> None:
     part, last = attempts[0].fall.part, attempts[-1]
     for option in attempts:
+        if not option.roll.is_empty:
+            roll = shapely.clip_by_rect(option.roll, *scene.table.bounds or option.roll.bounds)
+            draw_shape(axes, roll, **_ROLLED)
         draw_shape(axes, option.region, **_SWEPT)
         draw_shape(axes, part.footprint.placed(option.start), **_STANDING)
         path = option.stroke.path * MM

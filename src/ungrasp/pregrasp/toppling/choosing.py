@@ -1,5 +1,6 @@
 """The topples that are feasible where a part stands, and why there may be none."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -10,12 +11,14 @@ from ungrasp.mechanics.declining import mm
 from ungrasp.pregrasp.toppling.faces import FaceName, exposes, face_name, face_normal
 from ungrasp.pregrasp.toppling.falls import Fall, falls_of, offsets_within
 from ungrasp.pregrasp.toppling.option import Option, option_for
+from ungrasp.pregrasp.toppling.rolling import reel
 from ungrasp.pregrasp.toppling.room import Room
+from ungrasp.pregrasp.toppling.solids import solid_of
 from ungrasp.pushing.planning.height import MISFIT
 from ungrasp.world.arrays import Array, finite
 from ungrasp.world.errors import BadValue, Declined
 from ungrasp.world.objects import Object
-from ungrasp.world.poses import wrap
+from ungrasp.world.poses import to_table, wrap
 from ungrasp.world.scene import Scene, require_scene
 from ungrasp.world.stroke import Stroke
 
@@ -23,6 +26,7 @@ _OFFSETS = offsets_within(128)
 _ASSURED = 0.9
 """The least chance that one of the options works, for the part to be touched at all."""
 _LIKELY = 0.9
+_MOST_REASONS = 4
 
 
 def options(
@@ -48,9 +52,10 @@ def options(
     require_scene(scene)
     try:
         chooser = Chooser(scene, scene.object(name), None if face is None else face_normal(face))
-        return chooser.assured(by_name(scene, poses))
     except Declined:
         return []
+    clear = chooser.clear(by_name(scene, poses))[0]
+    return clear if chooser.covers([each.fall for each in clear]) else []
 
 
 def by_name(scene: Scene, poses: Any) -> dict[str, Array]:
@@ -96,10 +101,10 @@ class Chooser:
             raise self._no(self._shape_fault(set(map(str, found.values()))))
         if face is not None:
             falls = self._exposing(falls, face)
-        if not self._covers(falls):
+        if not self.covers(falls):
             raise self._no(self._too_slippery(falls))
         self.falls = [each for each in falls if each.force <= scene.pusher.max_force]
-        if not self._covers(self.falls):
+        if not self.covers(self.falls):
             force = min(each.force for each in falls if each not in self.falls)
             raise self._no(
                 f"it is too heavy. It may need {force:.3g} N, and pusher.max_force is"
@@ -109,9 +114,11 @@ class Chooser:
     def assured(self, poses: Mapping[str, Array]) -> list[Option]:
         """As `options`. Raises `Declined`, with the reason, if there are none."""
         clear, troubles = self.clear(poses)
-        if not self._covers([each.fall for each in clear]):
+        if not self.covers([each.fall for each in clear]):
             how = "every way that would work" if not clear else "a way that may be needed"
-            raise self._no(f"{how} is blocked. {' '.join(dict.fromkeys(troubles))}")
+            reasons = {re.sub(r"[\d.]+ mm", "", each): each for each in reversed(troubles)}
+            words = " ".join([*reversed(reasons.values())][:_MOST_REASONS])
+            raise self._no(f"{how} is blocked. {words} {self._advice(poses)}".rstrip())
         return clear
 
     def clear(
@@ -119,7 +126,7 @@ class Chooser:
     ) -> tuple[list[Option], list[str]]:
         """The options that have room, the surest first; and what is in the way of the others."""
         scene, name = self._scene, self._part.name
-        room = Room(scene, {other: pose for other, pose in poses.items() if other != name})
+        room = Room(scene, self._part, poses)
         clear, troubles = [], []
         for fall in sorted(self.falls, key=self._rank):
             if fall.grips[-1] > self._least:
@@ -131,7 +138,27 @@ class Chooser:
                 troubles.append("The robot cannot execute the stroke.")
             else:
                 clear.append(option)
+        # A round part goes the way that leaves it most room to roll, to the nearest 20 mm.
+        clear.sort(key=lambda each: (not each.sure, -np.floor(min(room.spare(each), 1.0) / 0.02)))
         return clear, troubles
+
+    def _advice(self, poses: Mapping[str, Array]) -> str:
+        part, advice = self._part, ""
+        if bounds := self._scene.table.bounds:
+            pose = poses[part.name]
+            way = np.reshape(bounds, (2, 2)).mean(axis=0) - to_table(pose, part.shape.centroid)
+            for share in (0.25, 0.5, 0.75, 1.0):
+                place = pose + share * np.append(way, 0.0)
+                if self.covers([each.fall for each in self.clear({**poses, part.name: place})[0]]):
+                    x, y = place[:2] * 1000
+                    advice = f"It would have room at ({x:z.0f}, {y:z.0f}) mm: push it there first. "
+                    break
+        if solid_of(part).axis is not None and part.com_spread and reel(part) > np.pi / 2:
+            advice += (
+                "It reels towards its heavy side, and so could fall any way. If it is evenly"
+                " filled, give it com_uncertainty = 0"
+            )
+        return advice
 
     def _rank(self, fall: Fall) -> tuple[int, float, float]:
         """Sure before unsure, square before crooked, and then by the margin.
@@ -143,7 +170,7 @@ class Chooser:
         crooked = any(fall.veer) + (not fall.square) if sure else 3
         return crooked, round(grip, 4), -abs(fall.profile.pivots[0])
 
-    def _covers(self, falls: list[Fall]) -> bool:
+    def covers(self, falls: list[Fall]) -> bool:
         """Whether trying these in turn is likely enough to work, and may at the least friction."""
         if not (falls := [fall for fall in falls if fall.grips[-1] <= self._least]):
             return False

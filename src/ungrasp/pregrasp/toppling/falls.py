@@ -9,13 +9,14 @@ from ungrasp.laws import GRAVITY
 from ungrasp.pregrasp.toppling import aiming
 from ungrasp.pregrasp.toppling.faces import Rest
 from ungrasp.pregrasp.toppling.lying import Lying, matrix_of, moved, pose_of
+from ungrasp.pregrasp.toppling.rolling import Roll, roll_of
 from ungrasp.pregrasp.toppling.solids import solid_of
-from ungrasp.pregrasp.toppling.sweeping import Sweep, swept
+from ungrasp.pregrasp.toppling.sweeping import SKID, Sweep, swept
 from ungrasp.pregrasp.toppling.tilting import TILTS, Profile, heights_for, tilt
 from ungrasp.pushing.control.noise import Noise
 from ungrasp.world.arrays import Array
 from ungrasp.world.objects import Object
-from ungrasp.world.poses import heading, rotate
+from ungrasp.world.poses import heading, rotate, to_table
 from ungrasp.world.scene import Scene
 
 SHIFTS = np.linspace(-1.0, 1.0, 9)
@@ -28,6 +29,8 @@ _AMPLE = 0.75
 """A push that needs only this share of the least table friction gains nothing by being higher."""
 _NECK = 0.8
 """A round part is pushed only where it has at least this share of its greatest width."""
+_SHOULDER = 0.15
+"""And, if it can be, only where its side slopes by less than this."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +99,15 @@ class Fall:
     def sweep(self) -> Sweep:
         return swept(self.profile, self.direction, self.veer, self.square, self.past - self.touch)
 
+    @cached_property
+    def roll(self) -> Roll | None:
+        """For a round part, in the frame of `Option.facing`."""
+        if (axis := solid_of(self.part).axis) is None:
+            return None
+        lying, pose = self.landing
+        ahead = np.hypot(*(to_table(pose, lying.object.centre_of_mass[:2]) - axis))
+        return roll_of(lying, round(ahead + SKID * self.part.top / 2, 3))
+
 
 def land(profile: Profile, direction: float, down: Array | None = None) -> tuple[Lying, Array]:
     """The part on its face `down`, or that which it settles on; and its pose in the old frame."""
@@ -155,6 +167,8 @@ def _fall(scene: Scene, part: Object, direction: float) -> Fall | str:
     if solid_of(part).axis is not None:  # it reels round a tip that pushes where it is narrow
         girths = profile.com[0] - run.contacts[:, 0, 0]
         usable &= girths >= _NECK * girths[usable].max()
+        sheer = usable & (np.abs(run.normals[:, 0, 1]) < _SHOULDER) & (grips[0] <= ample / _AMPLE)
+        usable = sheer if sheer.any() else usable
     for best in np.flatnonzero(usable)[np.argsort(costs[usable])][:6]:
         track = aiming.track_of(part.section(heights[best]), pusher.radius)
         first = aiming.meet(track, direction, np.array(aimed.aside))[0]

@@ -9,6 +9,7 @@ import numpy as np
 
 from ungrasp.mechanics.declining import mm
 from ungrasp.pregrasp.toppling.lying import Lying, matrix_of, moved, pose_in, pose_of
+from ungrasp.pregrasp.toppling.resting import SUNK, Rocking, watch
 from ungrasp.pregrasp.toppling.solids import solid_of
 from ungrasp.pushing.control.dialogue import Dialogue
 from ungrasp.pushing.control.readings import BadReading, in_table_frame
@@ -24,10 +25,7 @@ SHARPNESS = (0.004, 0.07)
 """The tolerance for which the part is looked at: enough to put the tip on the right spot."""
 _LOOKS, _SETTLING = 8, 0.5
 """How many times, and how many seconds apart, to look at a part that has not come to rest."""
-_ROLLING = 1.3
-"""Seconds for which a round part must lie still."""
 _FLAT = math.radians(3)
-_SUNK = 0.05
 
 
 class Propped(Ended):
@@ -58,7 +56,7 @@ class Upright(NamedTuple):
     steady: bool
 
 
-def look_again(session: Session, part: Object) -> Dialogue[Landed | Upright]:
+def look_again(session: Session, part: Object) -> Dialogue[Landed | Upright | Rocking]:
     """The session's own looks are renewed only if the part is `Upright`.
 
     Raises:
@@ -94,24 +92,19 @@ def look_again(session: Session, part: Object) -> Dialogue[Landed | Upright]:
         else:
             return Upright(planar, steady)
         seen = _typical(matrices[-3:])
-        if seen[2, 2] > math.cos(math.radians(10)) and seen[2, 3] > -_SUNK:
+        if seen[2, 2] > math.cos(math.radians(10)) and seen[2, 3] > -SUNK:
             continue  # another object is down, or a reading was wild
         lying = Lying.of(part, -seen[2, :3])
         if misplaced := _not_resting(session.scene, lying, seen):
             trouble = misplaced
             continue
+        if lying.up is None and (rocking := (yield from watch(session, lying))):
+            return rocking
         trouble, translate = None, partial(_as_it_lies, session.scene, lying)
         sensor = Sensor(with_part(session.scene, lying.object, {}), {part.name: SHARPNESS})
         yield from sensor.pause(0.0)
         try:
             yield from _through(sensor.look(), translate)
-            if lying.up is None:  # a slow roll does not show within one look
-                first = sensor.looks[part.name]
-                yield from sensor.pause(_ROLLING)
-                yield from _through(sensor.look(), translate)
-                if not sensor.trackers[part.name].agree(first, sensor.looks[part.name]):
-                    landed, trouble = None, Ended(f"{part.name!r} is down, but keeps rolling")
-                    continue
         except (Unseen, BadReading) as error:
             if isinstance(error, Fallen) and error.args[1] != part.name:
                 raise Ended(f"{part.name!r} is down, but {error}") from None
@@ -160,7 +153,7 @@ def _not_resting(scene: Scene, lying: Lying, seen: Array) -> Ended | None:
     part, (position, angle) = lying.standing, scene.camera.noise
     solid, name = solid_of(part), repr(lying.standing.name)
     lowest = moved(seen, solid.corners)[:, 2].min()
-    if lowest < -_SUNK:
+    if lowest < -SUNK:
         return Ended(f"{name} has left the table")
     lean = math.acos(min(lying.upright(seen)[2, 2], 1.0))
     if lean > _FLAT + 4 * angle or lying.into[2, 2] > 0.99:

@@ -50,6 +50,17 @@ class Option:
         return self.fall.direction
 
     @property
+    def facing(self) -> Array:
+        """The pose whose origin is the standing part's centroid, and whose x is along the push."""
+        centre = to_table(self.start, self.fall.part.shape.centroid)
+        return np.append(centre, self.start[2] + self.direction)
+
+    @property
+    def roll(self) -> shapely.Geometry:
+        """The polygon that a round part may roll over, if nothing stops it. Else it is empty."""
+        return self.fall.roll.covered.placed(self.facing) if self.fall.roll else shapely.Polygon()
+
+    @property
     def retreat(self) -> Stroke:
         """Takes the tip back to its start; slowly, from a part that may reel before it falls."""
         speed = self.stroke.speed / (2 if any(self.fall.veer) else 1)
@@ -102,6 +113,7 @@ class Option:
             "start": self.start.tolist(),
             "stroke": self.stroke.as_dict(),
             "region": Shape(self.region).rings[0].tolist(),
+            "roll": None if self.roll.is_empty else Shape(self.roll).rings[0].tolist(),
             "rests": rests,
             "pose": self.pose.tolist(),
         }

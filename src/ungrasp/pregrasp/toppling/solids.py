@@ -12,8 +12,8 @@ from ungrasp.world.shape import Shape
 
 _DETAIL = 2e-5
 """Metres by which a prism's outline may be simplified."""
-_ROUNDNESS = 0.985
-"""A footprint that fills this share of its enclosing circle is round."""
+_ROUNDNESS = 0.97
+"""A footprint that fills this share of its enclosing circle is round, as one of 16 sides does."""
 
 
 class Solid:

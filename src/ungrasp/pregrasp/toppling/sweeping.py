@@ -5,17 +5,18 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from ungrasp.pregrasp.toppling.rolling import reel
 from ungrasp.pregrasp.toppling.solids import solid_of
 from ungrasp.pregrasp.toppling.tilting import Profile
 from ungrasp.world.poses import rotate
 from ungrasp.world.shape import Shape
 
-_SKID = 0.08
+SKID = 0.08
 """How far a part may skid ahead as it lands, over its height."""
 _YAW = {True: np.radians(6), False: np.radians(18)}
 """How far the pivot's slip may turn a fall: after a square push, and after any other."""
-_OVERHANG = 0.5
-"""The share of its height by which a round part that has rolled may hang over an edge."""
+_OVERHANG = 0.25
+"""The share of its fall by which a round part may land over an edge."""
 _SPARE = 0.003
 """Metres to either side."""
 
@@ -41,16 +42,17 @@ def swept(
     outline = rotate(part.footprint.hull - centre, -direction)
     (rear, right), (front, left) = outline.min(axis=0), outline.max(axis=0)
     reach = profile.tilted(profile.hull, 91)[..., 0].max() - profile.com[0]
-    reach = max(reach + _SKID * part.top + 0.25 * travel, front + 1.5 * travel + 0.01)
-    if solid_of(part).axis is not None:
-        # It may fall any way, and then roll a turn, square to its length.
-        radius, middle = np.hypot(reach, np.pi * (left - right)), shapely.Point(centre)
-        return Sweep(*(Shape(middle.buffer(radius - less)) for less in (0, _OVERHANG * part.top)))
-
+    reach = max(reach + SKID * part.top + 0.25 * travel, front + 1.5 * travel + 0.01)
     yaw, sides = _YAW[square], (right - _SPARE, left + _SPARE)
-    turns = np.linspace(veer[0] - yaw, veer[1] + yaw, 3 + int((veer[1] - veer[0] + yaw) / 0.15))
-    places = rotate([(x, y) for x in (0.0, reach) for y in sides], turns[:, None])
+    rolls = solid_of(part).axis is not None
+    first, last = (-reel(part), reel(part)) if rolls else (veer[0] - yaw, veer[1] + yaw)
+    turns = np.linspace(first, last, 3 + int((last - first - yaw) / 0.15))
     base = np.broadcast_to([(rear, sides[0]), (rear, sides[1])], (len(turns) - 1, 2, 2))
-    wedges = rotate(np.concatenate([base, places[:-1], places[1:]], axis=1), direction) + centre
-    region = Shape(shapely.union_all(shapely.convex_hull(shapely.multipoints(wedges))))
-    return Sweep(region, region)
+
+    def fan(length: float) -> Shape:
+        places = rotate([(x, y) for x in (0.0, length) for y in sides], turns[:, None])
+        wedges = rotate(np.concatenate([base, places[:-1], places[1:]], axis=1), direction) + centre
+        return Shape(shapely.union_all(shapely.convex_hull(shapely.multipoints(wedges))))
+
+    covered = fan(reach)
+    return Sweep(covered, fan((1 - _OVERHANG) * reach) if rolls else covered)

@@ -5,19 +5,12 @@ from dataclasses import replace
 from typing import cast
 
 import numpy as np
-import shapely
 
 from ungrasp.mechanics.declining import mm
+from ungrasp.pregrasp.toppling.attempting import Attempt
 from ungrasp.pregrasp.toppling.choosing import Chooser
 from ungrasp.pregrasp.toppling.faces import FaceName, Rest, exposes, face_name, face_normal
-from ungrasp.pregrasp.toppling.looking import (
-    SHARPNESS,
-    Landed,
-    Propped,
-    Upright,
-    look_again,
-    with_part,
-)
+from ungrasp.pregrasp.toppling.looking import SHARPNESS, Landed, with_part
 from ungrasp.pregrasp.toppling.lying import Lying, LyingRobot
 from ungrasp.pregrasp.toppling.option import Option
 from ungrasp.pregrasp.toppling.outcome import ToppleOutcome
@@ -30,7 +23,7 @@ from ungrasp.world.arrays import Array, finite
 from ungrasp.world.errors import BadValue, Declined
 from ungrasp.world.outcome import Outcome, Step
 from ungrasp.world.poses import separation
-from ungrasp.world.robot import Robot, Stopped
+from ungrasp.world.robot import Robot
 from ungrasp.world.scene import Scene
 from ungrasp.world.stroke import Stroke
 
@@ -39,8 +32,6 @@ _INFERRED = (
     "{name!r} has fallen, to judge by where its base went. To follow how it lies, observe() must"
     " give a 4 x 4 matrix"
 )
-_CLEAR = 0.001
-"""Metres between the tip and a part that it does not touch."""
 
 
 def topple(
@@ -130,7 +121,8 @@ class ToppleTask:
         session, name = self._session, self._part.name
         before, fell = session.poses(), None
         while True:
-            seen = yield from self._attempt(option)
+            self._attempts.append(option)
+            seen = yield from Attempt(session, option, self._confirm).run()
             if isinstance(seen, Landed):
                 return self._landed(seen, before)
             pose = session.sensor.looks[name].pose
@@ -147,42 +139,6 @@ class ToppleTask:
             if not (yield from session.go_ahead(following.stroke)):
                 raise Ended("something moved between one look and the next")
             option, fell = following, pose if verdict == "may have fallen" else None
-
-    def _attempt(self, option: Option) -> Dialogue[Landed | Upright]:
-        """The tip withdraws before the look, which gives the part time to land."""
-        session, part = self._session, self._part
-        self._attempts.append(option)
-        yield from self._push(option.stroke, option)
-        yield from self._withdraw(option.retreat, option)
-        rise = replace(option.retreat, height=option.stroke.travel_height, lift=True)
-        try:
-            seen = yield from look_again(session, part)
-        except Propped:
-            if not session.can_execute(rise):
-                raise
-        else:
-            if isinstance(seen, Landed) or not session.can_execute(rise):
-                return seen
-            outline = part.section(option.stroke.height).placed(session.poses()[part.name])
-            if outline.distance(shapely.Point(rise.path[-1])) > self._scene.pusher.radius + _CLEAR:
-                return seen
-        yield from self._withdraw(rise, option)  # the part has reeled round, and may be on the tip
-        return (yield from look_again(session, part))
-
-    def _withdraw(self, stroke: Stroke, option: Option) -> Dialogue[None]:
-        self._session.report()
-        if self._confirm and not self._confirm(stroke):
-            raise Ended("the tip's retreat was not confirmed")
-        yield 0.0  # a stroke is only ever the answer to a reading
-        yield from self._push(stroke, option)
-
-    def _push(self, stroke: Stroke, option: Option) -> Dialogue[None]:
-        session, name = self._session, self._part.name
-        session.history.append(Step(stroke, option.start, option.pose, None, name))
-        frame = yield stroke
-        session.sensor.mark(frame)
-        if isinstance(frame.answer, Stopped):
-            raise Ended(str(frame.answer.reason))
 
     def _landed(self, seen: Landed, before: Mapping[str, Array]) -> Outcome:
         name, lying, session = self._part.name, seen.lying, self._session

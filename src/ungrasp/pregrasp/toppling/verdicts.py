@@ -10,13 +10,12 @@ from ungrasp.mechanics.declining import mm
 from ungrasp.pregrasp.toppling.looking import Upright
 from ungrasp.pregrasp.toppling.lying import matrix_of
 from ungrasp.pregrasp.toppling.option import Option
+from ungrasp.pregrasp.toppling.sweeping import SKID
 from ungrasp.world.arrays import Array
 from ungrasp.world.poses import to_object, to_table
 from ungrasp.world.scene import Scene
 
 Verdict = Literal["slid", "stayed", "may have fallen", "fell", "unknown"]
-_SKID = 0.08
-"""How far from its expected place a fallen part's base may be, over its height."""
 
 
 def judge(scene: Scene, option: Option, pose: Array, seen: Upright, fell: Array | None) -> Verdict:
@@ -41,7 +40,7 @@ def judge(scene: Scene, option: Option, pose: Array, seen: Upright, fell: Array 
     followed = gap < slack and _gone(option, pose) > 0.75 * stroke.length
     if seen.steady and (followed or (abs(gap) < slack and not veers)):
         return standing
-    if veers or (fell is None and off < slack + _SKID * part.top + 0.2 * stroke.length):
+    if veers or (fell is None and off < slack + SKID * part.top + 0.2 * stroke.length):
         return "may have fallen"
     return standing if seen.steady and gap < 3 * slack else "unknown"
 
