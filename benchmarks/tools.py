@@ -154,10 +154,10 @@ def flat_tools(runs=60):
             yield f"{tool}, {kind}", _summary([run(s, i, within) for i, s in enumerate(tasks)])
 
 
-def seating(runs=30):
+def seating(runs=40):
     for kind in ("corner", "wall"):
-        tasks = (seat_task(seed, kind) for seed in range(runs))
-        yield kind, _summary([run(s, i, s.task.tolerance) for i, s in enumerate(tasks)])
+        tasks = {seed: seat_task(seed, kind) for seed in range(300_000, 300_000 + runs)}
+        yield kind, _summary([run(s, seed, s.task.tolerance) for seed, s in tasks.items()])
 
 
 def gathering(runs=10):

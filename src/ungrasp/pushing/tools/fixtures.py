@@ -8,10 +8,10 @@ import shapely
 
 from ungrasp.mechanics.declining import mm
 from ungrasp.pushing.control.noise import Noise
-from ungrasp.pushing.planning.goals import Goal, PoseGoal
+from ungrasp.pushing.planning.goals import Goal, PoseGoal, equivalent
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import Declined
-from ungrasp.world.poses import cross, to_table
+from ungrasp.world.poses import cross, rotate, to_table
 from ungrasp.world.scene import Scene
 from ungrasp.world.shape import Shape
 
@@ -41,6 +41,41 @@ class Fixture(NamedTuple):
     away: Array
     whole: bool
     height: float
+
+    @property
+    def along(self) -> Array:
+        """(2,) The direction of a lone wall."""
+        return rotate(self.normals[0], np.pi / 2)
+
+    def slid(self, poses: Array) -> Array:
+        """(...) Metres from the goal along a lone wall."""
+        change = poses - equivalent(self.goal.part, self.goal.pose, poses)
+        return np.asarray(change[..., :2] @ self.along * (not self.whole))
+
+    def unborne(self, lines: Array) -> Array:
+        """(C, 3) The shift of pose to which a force along each line (C, 2, 2) would lead.
+
+        It is zero if walls without friction could bear the force, and otherwise up to a metre.
+        """
+        from scipy.optimize import nnls
+
+        arm = self.goal.part.footprint.size / 2
+        centre = to_table(self.goal.pose, self.goal.part.shape.centroid)
+        ways = lines[:, 1] - lines[:, 0]
+        ways /= np.linalg.norm(ways, axis=1, keepdims=True)
+        walls = np.c_[self.normals, cross(self.points - centre, self.normals) / arm].T
+        forces = np.c_[ways, cross(lines[:, 0] - centre, ways) / arm]
+        twists = np.array([each + walls @ nnls(walls, -each)[0] for each in forces]) / (1, 1, arm)
+        twists[:, :2] += twists[:, 2:] * rotate(self.goal.pose[:2] - centre, np.pi / 2)
+        return np.asarray(twists)
+
+    def misses(self, poses: Array) -> Array:
+        """(...) How far from home, in tolerances, counting only what the fixture fixes."""
+        goal, (position, angle) = self.goal, self.goal.tolerance
+        change = poses - equivalent(goal.part, goal.pose, poses)
+        shift = change[..., :2] if self.whole else change[..., :2] @ self.normals[:1].T
+        across = position if self.whole else min(position, angle * goal.part.footprint.size)
+        return np.asarray(np.hypot(np.linalg.norm(shift, axis=-1) / across, change[..., 2] / angle))
 
 
 def coarsened(scene: Scene) -> Scene:

@@ -6,6 +6,7 @@ goes through the same strokes in the solver, until all of it has collapsed onto 
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
@@ -18,9 +19,12 @@ from ungrasp.pushing.planning.goals import Goal, equivalent
 from ungrasp.pushing.tools.fixtures import Fixture
 from ungrasp.pushing.tools.homing import Homing, Press
 from ungrasp.pushing.tools.kit import Room, tool_pose
+from ungrasp.pushing.tools.presses import Presses
 from ungrasp.world.arrays import Array, finite
 
-_TRIES, _PRESSES = 3, 8
+_TRIES, _PRESSES = 3, 10
+_SLACK = 3
+"""How many of its tolerances from the stage a part may be, if it can be brought no nearer."""
 
 
 class Seating:
@@ -62,17 +66,28 @@ class Seating:
         for attempt in range(_TRIES):
             nearer = goal.distance(self._look.pose) < goal.distance(stage.pose)
             if not (nearer or attempt % 2):
-                yield from self._pursue(stage)
+                yield from self._approach()
             if not (trouble := (yield from self._press_home())):
                 return
         raise Ended(f"{self._name!r} would not seat: {trouble}")
 
+    def _approach(self) -> Dialogue[None]:
+        """Near walls the last millimetres may have no route, and the presses can do without."""
+        stage = self._fixture.stage
+        try:
+            yield from self._pursue(stage)
+        except Ended as end:
+            near = np.less(stage.error(self._look.pose), np.multiply(stage.tolerance, _SLACK)).all()
+            if not (near and str(end).startswith(("no stroke", "stalled", "the tip has no"))):
+                raise
+
     def _homing(self) -> Homing:
         session = self._session
         poses = session.poses()
-        return Homing(
-            session.scene, self._fixture, poses, lambda at: self._room(self._goal, poses, at)
+        presses = Presses(
+            session.scene, self._fixture, poses, partial(self._room, self._goal, poses)
         )
+        return Homing(session.scene, self._fixture, presses)
 
     def _press_home(self) -> Dialogue[str]:
         """Returns why it is not seated, or nothing if it is."""
