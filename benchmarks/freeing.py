@@ -83,6 +83,13 @@ def in_a_corner(seed):
     return _placed([{"box": size, "pose": (0, 0, 0)}], walls, random, pusher=pusher)
 
 
+def tall_in_a_corner(seed):
+    """Flush with both walls, and so tall that a pad can drag it only along its length."""
+    scene = in_a_corner(2 * seed)
+    part = scene.object()
+    return scene.replace(objects=[part.replace(height=part.box[1])])
+
+
 def too_wide(seed):
     """A tile that is wider than the gripper's stroke, anywhere in a 300 mm square."""
     random = np.random.default_rng(seed)
@@ -111,12 +118,42 @@ def card(seed):
     return ungrasp.Scene(objects=[part], pusher={"tool": "pad", "radius": 0.008}, **_CELL)
 
 
+def behind_a_carton(seed):
+    """A block too low to push, and a carton that may be toppled too near it for the gripper."""
+    random = np.random.default_rng(seed)
+    size, top = random.uniform((0.035, 0.05), (0.05, 0.07)), random.uniform(0.18, 0.24)
+    block = {"box": (0.05, 0.1), "height": 0.02, "mass": 0.1, "pose": (0, 0, 0)}
+    place = 0.025 + random.uniform(0.014, 0.022) + size[0] / 2, random.uniform(-0.01, 0.01), 0
+    carton = {"box": size, "height": top, "mass": 0.3, "pose": place, "may_topple": True}
+    table = {"friction": (0.5, 0.6), "bounds": (-0.5, -0.5, 0.5, 0.5)}
+    return _placed([block, carton], [], random, table=table, pusher={"min_height": 0.025})
+
+
+def on_end(seed):
+    """A triangular prism, which can be pinched only by its ends, once it lies."""
+    random = np.random.default_rng(seed)
+    outline = np.array([(0, 0), (1, 0), (0.5, 0.866)]) * random.uniform(0.024, 0.03)
+    prism = {"outline": outline, "height": random.uniform(0.072, 0.078), "mass": 0.1}
+    prism |= {"pose": (0, 0, 0), "may_topple": True}
+    table = _CELL["table"] | {"friction": (0.6, 0.7)}
+    return _placed([prism], [], random, table=table, gripper={"force": 5})
+
+
+def true_outline(robot, index):
+    """From above. That of a part which has fallen is its convex hull."""
+    part, turn = robot.truth.objects[index], robot.data.xmat[1 + index].reshape(3, 3)
+    if turn[2, 2] > 0.9:
+        return part.footprint.placed(robot.poses[index])
+    corners = np.array([(x, y, z) for x, y in part.footprint.hull for z in (0, part.top)])
+    return shapely.multipoints((corners @ turn.T + robot.data.xpos[1 + index])[:, :2]).convex_hull
+
+
 def fault_of(grasp, robot):
     """What is wrong with a grasp on the true poses, or None. It shares no code with the test."""
     truth, poses = robot.truth, dict(zip(robot.truth.objects, robot.poses, strict=True))
     part, (wide, thick) = truth.object(grasp.object), truth.gripper.finger
-    own, way = part.footprint.placed(poses[part]), heading(grasp.angle)
-    others = [each.footprint.placed(pose) for each, pose in poses.items() if each is not part]
+    others = [true_outline(robot, index) for index in range(len(poses))]
+    own, way = others.pop(truth.objects.index(part)), heading(grasp.angle)
     others = shapely.union_all(others + [each.shape.geometry for each in truth.obstacles])
 
     def strip(start, end, width):
@@ -168,12 +205,15 @@ def run_task(scene, seed, **options):
         outcome = ungrasp.make_graspable(scene, robot, seed=seed, **options)
     except ungrasp.Declined as error:
         return Run(None, [f"declined: {error}"])
-    faults = [*robot.faults, fault_of(outcome.grasp, robot) if outcome else outcome.reason]
+    felled = {f"{part.name!r} fell" for part in scene.objects if part.may_topple}
+    faults = [each for each in robot.faults if each not in felled]
+    faults += ["a part left the table"] * bool(robot.data.xipos[1:, 2].min() < 0)
+    faults += [fault_of(outcome.grasp, robot) if outcome else outcome.reason]
     last = outcome.history[-1].stroke if outcome.history else None
-    for part, was, pose in zip(scene.objects, start, robot.poses, strict=True):
+    for index, (part, was, pose) in enumerate(zip(scene.objects, start, robot.poses, strict=True)):
         if part.keep_still and np.abs(pose - was)[:2].max() > 5e-4:
             faults.append(f"{part.name!r} was disturbed")
-        if last and last.height <= part.top:
+        if last and last.height <= part.top and robot.data.xmat[1 + index, 8] > 0.9:
             tool = scene.pusher.footprint.placed((*last.path[-1], last.tool_angles[-1]))
             faults.append(part.footprint.placed(pose).intersects(tool) and "ended against a part")
     return Run(outcome, [each for each in faults if each])
@@ -223,10 +263,19 @@ def cards():
 def awkward():
     for name, make in (
         ("A box in a corner", in_a_corner),
+        ("A tall box in a corner, with a pad", tall_in_a_corner),
         ("A tile pushed to an overhang", too_wide),
         ("A pile by an edge, a wall and keep_still", hemmed),
         ("Boxed in, with one block to keep still", beside_keep_still),
         ("Boxed in, and the pusher cannot lift", partial(boxed_in, pusher={"can_lift": False})),
+    ):
+        yield name, _summary(_runs(make, 30))
+
+
+def felling():
+    for name, make in (
+        ("A carton toppled out of the way", behind_a_carton),
+        ("A target laid down", on_end),
     ):
         yield name, _summary(_runs(make, 30))
 
@@ -262,5 +311,6 @@ SECTIONS = {
     "heaps": heaps,
     "cards": cards,
     "awkward": awkward,
+    "felling": felling,
     "choosing": choosing,
 }

@@ -324,3 +324,19 @@ def test_the_guide_runs(write, tmp_path, monkeypatch):
     assert names["outcome"].history
     central = names["central"]
     assert np.hypot(*central.grasp.centre - central.pose[:2]) < 0.01
+
+
+@pytest.mark.parametrize(
+    "make", [freeing.tall_in_a_corner, freeing.behind_a_carton, freeing.on_end]
+)
+def test_what_would_tip_is_dragged_lengthwise_or_toppled(make):
+    assert run_task(make(0), 0).faults == []
+
+
+@pytest.mark.parametrize("thickness", [0.1, 0.002])
+def test_a_pose_inside_an_obstacle_is_not_believed(thickness):
+    kerb = {"box": (thickness, 0.04), "at": (0.2, 0), "height": 0.002}
+    scene = ungrasp.Scene(table=TABLE, objects=[BLOCK], obstacles=[kerb])
+    robot = Recorded(scene, lambda *_: {"block": (0.2, 0.0, 0.0)})
+    with pytest.raises(ungrasp.Declined, match=r"inside obstacles\[0\]"):
+        ungrasp.make_graspable(scene, robot)

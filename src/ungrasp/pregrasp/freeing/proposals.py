@@ -103,7 +103,11 @@ class Proposer:
         return self._fitted(Courses(starts, headings, legs, twists, stays))
 
     def _fitted(self, courses: Courses) -> Courses:
-        """With each start moved back until a wide tool fits there; less those where none does."""
+        """With each drag turned to a way that is steady, and each start moved back until a wide
+        tool fits there; less those where none does."""
+        if (held := self._stance.held) is not None and self._stance.ways is not None:
+            headings = self._stance.steadied(courses.headings, self._layout.poses[held, 2])
+            courses = courses._replace(headings=headings, twists=0 * courses.twists)
         if len(self._stance.discs[0]) == 1:
             return courses
         tries = np.repeat(courses.starts[:, None], len(_BACKINGS), axis=1)

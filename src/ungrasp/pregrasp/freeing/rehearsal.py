@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ungrasp.laws import GRAVITY
-from ungrasp.pregrasp.freeing.courses import Courses
+from ungrasp.pregrasp.freeing.courses import LEGS, Courses
 from ungrasp.pregrasp.freeing.edges import overhangs
 from ungrasp.pregrasp.freeing.layout import Layout
 from ungrasp.pregrasp.freeing.stances import Stance
@@ -26,6 +26,8 @@ _STEP = 0.003
 """Metres between the places at which the tool's own room is checked."""
 _WIGGLE = 5e-4
 """Metres by which the tool's path is off, as a measure of all that the model leaves out."""
+_ASKEW = 0.07
+"""Radians outside its steady ways that a drag may stray, which their margin covers."""
 
 
 class Rehearsed(NamedTuple):
@@ -75,9 +77,18 @@ class Rehearsal:
         usable, forces = np.ones(ways.shape, bool), np.zeros(count)
         for world in range(worlds):
             poses[world], safe, peaks = self._once(layout, courses, ways, world)
-            usable &= safe
+            usable &= safe & self._steady(courses, ways, poses[world])
             forces = np.maximum(forces, peaks)
         return Rehearsed(ways, poses, usable, forces)
+
+    def _steady(self, courses: Courses, ways: Array, poses: Array) -> NDArray[np.bool_] | bool:
+        """(N, S) Whether a part that can be dragged only some ways has not yet turned too far."""
+        if self.stance.ways is None:
+            return True
+        legs = np.minimum(courses.places(ways).astype(int), LEGS - 1)
+        headings = np.take_along_axis(courses.headings, legs, axis=1)
+        askew = self.stance.steadied(headings, poses[:, :, self.stance.held, 2]) - headings
+        return np.asarray(np.logical_and.accumulate(np.abs(askew) < _ASKEW, axis=1))
 
     def _clear_for(self, layout: Layout, courses: Courses) -> Array:
         """Metres (N,) for which the tool stays in reach, and clear of what it must not touch."""

@@ -13,10 +13,10 @@ from ungrasp.pregrasp.freeing.layout import Layout, gaps
 from ungrasp.pushing.crowd import Crowd, crowd_of
 from ungrasp.pushing.planning.height import MISFIT, contact_height
 from ungrasp.pushing.planning.surroundings import tool_radius
-from ungrasp.pushing.tools.pressing import find_grip
+from ungrasp.pushing.tools.pressing import find_grip, steady_ways
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import Declined
-from ungrasp.world.poses import to_table
+from ungrasp.world.poses import to_table, wrap
 from ungrasp.world.scene import Scene
 
 _TOLERANCE = 8e-4
@@ -34,6 +34,7 @@ class Stance:
         objections: Why not, for each object that must not be moved at all, by its index.
         held: The index of the object under a pad or a cup.
         seat: Where on that object the tool's centre may be.
+        ways: If it would tip otherwise, the only directions of a drag, in its own frame.
     """
 
     scene: Scene
@@ -44,6 +45,7 @@ class Stance:
     seat: shapely.Geometry | None = None
     press: float = 0.0
     suction: float = 0.0
+    ways: Array | None = None
 
     @cached_property
     def crowd(self) -> Crowd:
@@ -106,6 +108,14 @@ class Stance:
             room = np.minimum(room, inside - pusher.radius - 2 * _WALL_GAP)
         return np.asarray(room)
 
+    def steadied(self, headings: Array, angles: Array | float) -> Array:
+        """The nearest headings in which the held object, at `angles`, may be dragged."""
+        if self.ways is None:
+            return headings
+        misses = wrap(self.ways - (headings - angles)[..., None])
+        least = np.take_along_axis(misses, np.abs(misses).argmin(axis=-1)[..., None], -1)[..., 0]
+        return np.asarray(headings + least)
+
     def resting(self, layout: Layout) -> Array | None:
         """The tool's (x, y, angle), if it can go on from where it is."""
         level = layout.tool is not None and layout.tool[2] == self.height
@@ -144,10 +154,17 @@ def dragging_stance(pushing: Stance, index: int) -> Stance:
     if part.keep_still or not scene.pusher.can_lift:
         cause = "it has keep_still" if part.keep_still else "pusher.can_lift is false"
         raise Declined(f"{part.name!r} cannot be dragged, since {cause}")
-    grip = find_grip(scene, part, 3 * scene.camera.noise[0])
-    if not (speed := safe_speed(scene, part, part.top)):
+    error, ways = 3 * scene.camera.noise[0], None
+    try:
+        grip = find_grip(scene, part, error)
+    except Declined:  # a long part that would tip sideways may still be dragged along its length
+        if not len(ways := steady_ways(scene, part)):
+            raise
+        grip = find_grip(scene, part, error, ways)
+    if not (speed := safe_speed(scene, part, part.top, ways)):
         raise Declined(f"{part.name!r} could tip if it were dragged by its top")
     speeds, objections = pushing.speeds.copy(), dict(pushing.objections)
     speeds[index] = speed
     objections.pop(index, None)
-    return Stance(scene, part.top, speeds, objections, index, grip.area, grip.firm, grip.suction)
+    hold = grip.area, grip.firm, grip.suction, ways
+    return Stance(scene, part.top, speeds, objections, index, *hold)

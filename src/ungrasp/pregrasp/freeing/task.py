@@ -19,6 +19,7 @@ from ungrasp.pregrasp.freeing.watching import Watch
 from ungrasp.pushing.control.admission import require_bounds
 from ungrasp.pushing.control.dialogue import Dialogue
 from ungrasp.pushing.control.session import Ended, Session
+from ungrasp.pushing.tools.misplaced import refuse_inside_obstacles
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import Declined
 from ungrasp.world.grasp import Grasp
@@ -89,9 +90,9 @@ class FreeTask:
         yield from self._session.open(self._stance.height)
         record, idle, budget = np.inf, 0, self._options.max_strokes
         while True:
-            if trouble := off_the_table(self.scene, self._watch.layout()):
-                raise Ended(trouble)
+            self._check_places()
             if grasp := (yield from self._watch.confirmed()):
+                self._check_places()
                 if (yield from self._leave(grasp)):
                     continue
                 return grasp
@@ -116,6 +117,11 @@ class FreeTask:
                 raise Ended(choice)
             if (yield from self._go_ahead(choice[1])):
                 yield from self._make(*choice)
+
+    def _check_places(self) -> None:
+        if trouble := off_the_table(self.scene, self._watch.layout()):
+            raise Ended(trouble)
+        refuse_inside_obstacles(self._session, self._watch.seen())
 
     def _choose(self, layout: Layout, prospects: Prospects | None) -> tuple[Move, Stroke] | str:
         """The best move that the robot will make, or why there is none."""

@@ -11,8 +11,10 @@ from ungrasp.mechanics.declining import mm
 from ungrasp.mechanics.dragging import drag_force, least_press
 from ungrasp.mechanics.rays import hull_edges
 from ungrasp.pushing.planning.height import MISFIT
+from ungrasp.world.arrays import Array
 from ungrasp.world.errors import Declined
 from ungrasp.world.objects import Object
+from ungrasp.world.poses import heading
 from ungrasp.world.scene import Scene
 
 _SCANT, _LIGHT, _FIRM = 1.15, 1.75, 4.0
@@ -31,7 +33,7 @@ class Grip(NamedTuple):
     Attributes:
         light: The press for steering. The less it is, the more the part trails behind the tool.
         firm: The press for carrying, at which the tool resists the most twist.
-        area: Where the tool's centre may be, in the part's frame, whichever way it then moves.
+        area: Where the tool's centre may be, in the part's frame, for the ways that it may move.
     """
 
     light: float
@@ -40,8 +42,18 @@ class Grip(NamedTuple):
     area: shapely.Geometry
 
 
-def find_grip(scene: Scene, part: Object, error: float) -> Grip:
-    """For a tool that may come down `error` from where it should. Raises `Declined` if none."""
+def steady_ways(scene: Scene, part: Object) -> Array:
+    """The directions, in its own frame, in which a drag from near its middle cannot tip a part."""
+    (normals, gaps), ways = hull_edges(part), np.linspace(-np.pi, np.pi, 180, endpoint=False)
+    shifts = _shift(scene, part) * heading(ways) @ normals.T
+    return np.asarray(ways[np.all(shifts < _INSET * (gaps - part.com_spread), axis=1)])
+
+
+def find_grip(scene: Scene, part: Object, error: float, ways: Array | None = None) -> Grip:
+    """For a tool that may come down `error` from where it should. Raises `Declined` if none.
+
+    `ways` are the only directions, in the part's frame, in which it will be dragged.
+    """
     pusher, name = scene.pusher, f"{part.name!r} cannot be dragged."
     if not pusher.can_lift:
         raise Declined(f"{name} pusher.can_lift is false")
@@ -57,7 +69,7 @@ def find_grip(scene: Scene, part: Object, error: float) -> Grip:
     if area.area < 1e-8:
         raise Declined(f"{name} It has no flat top over its base, {mm(4 * error)} across or more")
     for press in (light, firm):
-        area = area.intersection(_steady(scene, part, press))
+        area = area.intersection(_steady(scene, part, press, ways))
     if area.area < 1e-8:
         raise Declined(
             f"{name} Pulled by its top, {mm(part.top)} up, it could tip towards the tool"
@@ -95,14 +107,17 @@ def _presses(scene: Scene, part: Object, suction: float) -> tuple[float, float]:
     return light, light if part.fragile else firm
 
 
-def _steady(scene: Scene, part: Object, press: float) -> shapely.Geometry:
-    """Where the tool can press, and drag any way, with the centre of pressure inside the support.
+def _shift(scene: Scene, part: Object) -> float:
+    """How far a drag moves the centre of pressure from the loads' mean: μ h, with the margin."""
+    return scene.table_friction(part).high * part.top * scene.task.safety_factor
 
-    That centre is the loads' mean, shifted by μ h along the drag.
-    """
+
+def _steady(scene: Scene, part: Object, press: float, ways: Array | None) -> shapely.Geometry:
+    """Where the tool can press and drag, with the centre of pressure inside the support."""
     (normals, gaps), weight = hull_edges(part), part.mass * GRAVITY
     share = max(press / (weight + press), 1e-3)
-    shift = scene.table_friction(part).high * part.top * scene.task.safety_factor
+    leans = 1.0 if ways is None else np.maximum(heading(ways) @ normals.T, 0.0).max(axis=0)
+    shift = _shift(scene, part) * leans
     rooms = np.clip((gaps - shift - (1 - share) * part.com_spread) / share, -10, 10)
     feet = part.centre_of_mass[:2] + rooms[:, None] * normals
     along = 20 * normals[:, ::-1] * (-1, 1)
