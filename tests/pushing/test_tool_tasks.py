@@ -11,10 +11,13 @@ import shapely
 
 import ungrasp
 from benchmarks.parts import scene_of
-from benchmarks.tools import BIN, PULL, gathered, pull_task, run, scattered, tool_task
+from benchmarks.tools import BIN, PULL, gathered, pull_task, run, scattered, seat_task, tool_task
 from ungrasp.mechanics.dragging import least_press
+from ungrasp.pushing.planning.goals import goals_of
+from ungrasp.pushing.tools.fixtures import find_fixtures
 from ungrasp.pushing.tools.gathering import gather
 from ungrasp.robots.mujoco import MujocoRobot
+from ungrasp.views.runs import draw_run
 from ungrasp.world.poses import to_object
 
 ROOT = Path(__file__).parents[2]
@@ -231,3 +234,28 @@ def test_the_manuals_examples(monkeypatch):
 def test_the_built_in_robot_backs_off_from_a_seated_part(seed):
     scene = ungrasp.load_scene(Path(__file__).parents[2] / "examples/tools/corner.toml")
     assert ungrasp.push_to_pose(scene, ungrasp.SimulatedRobot(scene, seed=seed)).reached
+
+
+@pytest.mark.parametrize(
+    "seed", [1, 14, 22, 26], ids=["slid along", "ends square", "no last route", "wedged askew"]
+)
+def test_awkward_parts_are_truly_seated(seed):
+    scene = seat_task(seed, "corner")
+    assert run(scene, seed, scene.task.tolerance)[2] == []
+
+
+def test_walls_without_friction_bear_only_forces_that_pass_between_their_contacts():
+    scene = seat_task(0, "corner")
+    (fixture,) = find_fixtures(scene, goals_of(scene, None)).values()
+    (x, y), top = fixture.points.min(axis=0), fixture.points[:, 1].max()
+    lines = [[(x + 0.1, at), (x, at)] for at in ((y + top) / 2, top + 0.05)]
+    borne, unborne = fixture.unborne(np.array(lines))
+    assert borne == pytest.approx(0, abs=1e-9)
+    assert unborne[2] > 1  # anticlockwise
+
+
+@pytest.mark.parametrize(("name", "key"), [("hook", "hook's arm"), ("pad", "drag")])
+def test_a_picture_names_the_arm_and_the_drags(name, key):
+    scene = example(name)
+    (legend,) = draw_run(scene, ungrasp.plan_push(scene)).legends
+    assert key in [each.get_text() for each in legend.texts]

@@ -1,17 +1,15 @@
 """`ungrasp free`: move things until an object can be grasped."""
 
-import itertools
 import math
-from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from ungrasp.cli.common import AsJson, PictureFile, SceneFile, print_json
+from ungrasp.cli.common import AsJson, PictureFile, SceneFile
 from ungrasp.cli.push import AnimationFile, Ask, RobotName, Seed, ask
-from ungrasp.cli.reporting import ReportFile, check_report, report_task, reporting_refusal
-from ungrasp.cli.running import save_pictures, stroke_line
+from ungrasp.cli.reporting import ReportFile, report_task, reporting_refusal
+from ungrasp.cli.running import save_pictures
+from ungrasp.cli.tasks import check_outputs, conclude, effort, teller, verdict
 
 if TYPE_CHECKING:
     from ungrasp.world.outcome import Outcome, Step
@@ -45,20 +43,12 @@ def free(
     Without --plot, the picture is free.png in this folder, or the first free name like it.
     """
     import ungrasp
-    from ungrasp.files.access import blaming, check_not_input, free_name
+    from ungrasp.files.access import blaming
     from ungrasp.pushing.control.admission import require_bounds
     from ungrasp.robots.naming import make_robot
-    from ungrasp.views.animation import check_animation_name
-    from ungrasp.views.canvas import check_picture_name
     from ungrasp.views.grasps import draw_freeing
 
-    plot = plot or free_name(Path("free.png"))
-    check_picture_name(plot)
-    if animation:
-        check_animation_name(animation)
-    for output in filter(None, (plot, animation)):
-        check_not_input(output, [scene_file])
-    check_report(report, [scene_file])
+    plot = check_outputs("free", scene_file, plot, animation, report)
     scene = ungrasp.load_scene(scene_file)
     with blaming(scene_file):
         require_bounds(scene)  # refuse what can be, before connecting
@@ -73,44 +63,24 @@ def free(
             method=method,
             max_strokes=max_strokes,
             seed=seed,
-            on_step=_teller(as_json),
+            on_step=teller(as_json, _doing),
             confirm=ask if step else None,
         )
 
     saved = save_pictures(draw_freeing, scene, run, plot, animation)
     saved |= report_task(report, scene, run, "free", robot)
-    if as_json:
-        files = {key: path and str(path) for key, path in saved.items()}
-        print_json(run.as_dict() | {"robot": robot} | files)
-    else:
-        _summarise(run, robot)
-        for path in filter(None, saved.values()):
-            print(f"Saved {path}")
-    raise typer.Exit(0 if run else 1)
+    conclude(run, robot, saved, as_json, _summary)
 
 
-def _teller(as_json: bool) -> Callable[["Step"], None]:
-    numbers = itertools.count(1)
-
-    def tell(step: "Step") -> None:
-        stroke = step.stroke
-        words = stroke_line(next(numbers), stroke)
-        what = f"drags {step.object}" if stroke.press or stroke.suction else f"moves {step.object}"
-        typer.echo(f"{words}   {step.note or what}", err=as_json)
-
-    return tell
+def _doing(step: "Step") -> str:
+    verb = "drags" if step.stroke.press or step.stroke.suction else "moves"
+    return f"   {step.note or f'{verb} {step.object}'}"
 
 
-def _summarise(run: "Outcome", robot: str) -> None:
-    count = len(run.history)
-    print(f"{'Done' if run.reached else 'Not reached'}: {run.reason}.")
-    if grasp := run.grasp:
-        x, y = (round(each * 1000) for each in grasp.centre)
-        print(
-            f"The {grasp.kind} is at ({x}, {y}) mm and {round(math.degrees(grasp.angle))}°, and is"
-            f" {grasp.width * 1000:.0f} mm wide."
-        )
-    took = f"It took {count} stroke{'s' * (count != 1)} and {run.robot_time:.1f} s."
-    print(took if count else "Nothing was moved.")
-    if robot in ("sim", "mujoco"):
-        print("This run was simulated.")
+def _summary(run: "Outcome") -> list[str]:
+    if not (grasp := run.grasp):
+        return [verdict(run), effort(run)]
+    x, y = (round(each * 1000) for each in grasp.centre)
+    place = f"({x}, {y}) mm and {round(math.degrees(grasp.angle))}°"
+    words = f"The {grasp.kind} is at {place}, and is {grasp.width * 1000:.0f} mm wide."
+    return [verdict(run), words, effort(run)]

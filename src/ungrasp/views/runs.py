@@ -8,17 +8,17 @@ import shapely
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 
 from ungrasp.pushing.planning.goals import Wanted, goals_of
-from ungrasp.views.canvas import BLUE, GREY, INK, MM, ORANGE, PALE, draw_shape, figure, style
+from ungrasp.views.canvas import BLUE, GREY, INK, MM, PALE, draw_shape, figure, style
+from ungrasp.views.strokes import draw_strokes as draw_strokes
+from ungrasp.views.strokes import stroke_keys
 from ungrasp.world.arrays import Array
 from ungrasp.world.outcome import Outcome, Step
 from ungrasp.world.plan import Plan
 from ungrasp.world.scene import Scene
 
-_MOST_NUMBERED = 30
 WALL = "#56636f"
 
 
@@ -63,8 +63,7 @@ def draw_run(scene: Scene, run: Outcome | Plan, goal: Wanted | None = None) -> F
         Patch(facecolor=to_rgba(BLUE, 0.1), edgecolor=BLUE, label="between strokes"),
         Patch(facecolor=to_rgba(BLUE, 0.8), label="end"),
         Patch(facecolor="none", edgecolor=INK, linestyle="--", label="goal"),
-        Line2D([], [], color=ORANGE, label="stroke"),
-        Line2D([], [], color=ORANGE, marker="o", mfc="white", linestyle="", label="lowered"),
+        *stroke_keys(scene, course.steps),
     ]
     picture.legend(handles=keys, loc="outside lower center", ncols=len(keys), frameon=False)
     return picture
@@ -103,21 +102,6 @@ def draw_fixtures(axes: Axes, scene: Scene) -> None:
         draw_shape(
             axes, scene.pusher.reach.shape.geometry, fill=False, edgecolor=INK, linestyle=":"
         )
-
-
-def draw_strokes(axes: Axes, scene: Scene, steps: Sequence[Step]) -> None:
-    """Each path, numbered, and the tool where it was lowered."""
-    for number, step in enumerate(steps, start=1):
-        stroke, path = step.stroke, step.stroke.path * MM
-        if stroke.height >= stroke.travel_height and step.poses:
-            continue  # the tool only rises
-        axes.plot(*path.T, color=ORANGE, linewidth=1.8, solid_capstyle="round", zorder=3)
-        if stroke.lift:
-            tool = scene.pusher.footprint.placed((*stroke.path[0], stroke.tool_angles[0]))
-            draw_shape(axes, tool, facecolor="white", edgecolor=ORANGE, zorder=4)
-        if number <= _MOST_NUMBERED:
-            middle = shapely.linestrings(path).interpolate(0.5, normalized=True).coords[0]
-            axes.annotate(str(number), middle, (3, 3), textcoords="offset points", size=7, zorder=5)
 
 
 def _last(course: Course, name: str) -> Step:

@@ -6,9 +6,11 @@ from matplotlib.colors import to_rgba
 
 from ungrasp.pregrasp.toppling import ToppleOutcome
 from ungrasp.pushing.planning.goals import Wanted, goals_of
+from ungrasp.pushing.tools.gathering import GatherOutcome
 from ungrasp.views.canvas import BLUE, GREY, INK, MM, ORANGE, draw_shape, style
 from ungrasp.views.grasps import draw_grasp
-from ungrasp.views.runs import Course, draw_fixtures, draw_strokes
+from ungrasp.views.runs import Course, draw_fixtures
+from ungrasp.views.strokes import draw_strokes
 from ungrasp.world.outcome import Outcome
 from ungrasp.world.plan import Plan
 from ungrasp.world.poses import to_table
@@ -88,6 +90,9 @@ def _draw_objects(axes: Axes, run: Outcome | Plan, course: Course, scene: Scene)
 def _draw_goals(
     axes: Axes, run: Outcome | Plan, course: Course, scene: Scene, goal: Wanted | None
 ) -> None:
+    if isinstance(run, GatherOutcome):
+        draw_shape(axes, run.region.shape.geometry, fill=False, ec=INK, ls="--", zorder=2.5)
+        return
     if goal is None and not any(part.goal for part in scene.objects):
         return
     for name, each in goals_of(scene, goal).items():

@@ -1,7 +1,8 @@
 """Sweeping several objects into one region: look, sweep, and look again."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from typing import Any, cast
 
 import numpy as np
 import shapely
@@ -14,6 +15,7 @@ from ungrasp.pushing.control.session import Ended, Session
 from ungrasp.pushing.planning.edges import edge_room
 from ungrasp.pushing.planning.goals import RegionGoal
 from ungrasp.pushing.tools.forecast import course_of, load_solver
+from ungrasp.pushing.tools.misplaced import refuse_inside_obstacles
 from ungrasp.pushing.tools.raking import Raking
 from ungrasp.pushing.tools.sweeps import clearance
 from ungrasp.world.arrays import Array
@@ -32,6 +34,17 @@ _FIRST_LENGTH = 0.03
 _PATIENCE = 8
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class GatherOutcome(Outcome):
+    """An `Outcome`, with the `region`, and the names of the `objects` that were to go into it."""
+
+    region: Region = field(repr=False)
+    objects: tuple[str, ...]
+
+    def as_dict(self) -> dict[str, Any]:
+        return super().as_dict() | {"region": self.region.shape.rings[0].tolist()}
+
+
 def gather(
     scene: Scene,
     robot: Robot,
@@ -42,7 +55,7 @@ def gather(
     seed: int = 0,
     on_step: Callable[[Step], None] | None = None,
     confirm: Callable[[Stroke], bool] | None = None,
-) -> Outcome:
+) -> GatherOutcome:
     """Sweep objects into a region, many at a time, until the whole of each is inside it.
 
     It is for a blade, and works more slowly with a narrower tool. The other options are as for
@@ -66,7 +79,7 @@ def gather(
     clock, allows = clock_of(robot), getattr(robot, "can_execute", None)
     task = GatherTask(scene, region, objects, max_strokes, seed)
     session = Session(scene, task.tolerances, on_step, allows, confirm, clock)
-    return drive(Stepper(task.run(session), clock), robot)
+    return cast(GatherOutcome, drive(Stepper(task.run(session), clock), robot))
 
 
 class GatherTask:
@@ -84,7 +97,7 @@ class GatherTask:
         for key, number in (("max_strokes", max_strokes or 0), ("seed", seed)):
             if not isinstance(number, int | np.integer) or number < 0:
                 raise BadValue(key, number, "must be a whole number, at least 0")
-        self._scene, self.goals = scene, _goals(scene, region, objects)
+        self._scene, self._region, self.goals = scene, region, _goals(scene, region, objects)
         self.tolerances = {name: goal.tolerance for name, goal in self.goals.items()}
         self._budget = 10 * len(self.goals) + 20 if max_strokes is None else max_strokes
         if scene.pusher.tool.kind == "hook" or not scene.pusher.can_lift:
@@ -114,7 +127,10 @@ class GatherTask:
         poses = {name: look.pose for name, look in session.sensor.looks.items()}
         name = max(self.goals, key=lambda each: self.goals[each].distance(poses[each]))
         error, history = self.goals[name].error(poses[name]), tuple(session.history)
-        return Outcome(reached, reason, poses[name], error, session.robot_time, history, poses)
+        ending = reached, reason, poses[name], error, session.robot_time, history, poses
+        return GatherOutcome(
+            *ending, scene=self._scene, region=self._region, objects=(*self.goals,)
+        )
 
     def _sweep_all(self, session: Session) -> Dialogue[None]:
         record, idle, longest = np.inf, 0, _FIRST_LENGTH
@@ -147,6 +163,7 @@ class GatherTask:
         """The objects that are not inside. If there seem to be none, it looks again."""
         for second in (False, True):
             looks = session.sensor.looks
+            refuse_inside_obstacles(session, {name: looks[name].pose for name in self.goals})
             outside = [name for name, goal in self.goals.items() if not holds(goal, looks[name])]
             for name in outside:
                 if edge_room(self._scene, self.goals[name].part, looks[name].pose) < -0.002:
@@ -160,9 +177,11 @@ class GatherTask:
         self, session: Session, before: Array, stroke: Stroke, ends: Array, gap: float
     ) -> Dialogue[None]:
         parts, expected = self._scene.objects, separation(ends, before)[0]
-        most = int(expected.argmax())
+        most, seen = int(expected.argmax()), session.poses()
         yield from session.push(parts[most].name, stroke, ends[most])
-        session.record()
+        moved = np.count_nonzero(expected > gap)
+        session.history[-1] = replace(session.history[-1], poses=seen)
+        session.record(f"sweeps {moved} objects" if moved > 1 else f"sweeps {parts[most].name}")
         after = np.array(list(session.poses().values()))
         missed = separation(after, ends)[0][expected > 0.5 * expected[most]]
         if expected[most] > 3 * gap and separation(after, before)[0].max() < 0.5 * gap:
@@ -176,8 +195,10 @@ class GatherTask:
                     back = replace(stroke, path=stroke.path[[2, 0, 0]], lift=False)
                     if not session.can_execute(back):
                         raise Ended(f"the tool is against {part.name!r}, and cannot back off")
+                    seen = session.poses()
                     yield from session.push(part.name, back, pose)
-                    session.record()
+                    session.history[-1] = replace(session.history[-1], poses=seen)
+                    session.record("the tool backs off")
                     break
             return
         raise Ended(
