@@ -134,3 +134,13 @@ def test_a_fits_offset_is_not_held_against_the_task(scene):
     near, far = (replay_run(scene.replace(objects=[tee], fits=[each]), 0).run for each in fits)
     assert near == far
     assert near.cause is None
+
+
+@pytest.mark.parametrize("robot", ["sim", "mujoco"])
+def test_a_part_that_is_laid_down_to_be_grasped_is_judged_as_it_lies(robot):
+    prism = {"outline": [(0, 0), (0.03, 0), (0.015, 0.026)], "height": 0.078, "may_topple": True}
+    prism |= {"name": "prism", "mass": 0.1, "com": (0.015, 0.0087)}
+    table = {"friction": (0.6, 0.7), "bounds": (-0.4, -0.4, 0.4, 0.4)}
+    scene = ungrasp.Scene(table=table, objects=[prism], gripper={"force": 5})
+    made = replay_run(scene, 0, robot=robot, task="free")
+    assert (made.run.reason, made.ends[0].posture) == ("", "lying")
