@@ -55,7 +55,7 @@ def _compared(one, two):
     return f"{one[0] / two[0]:.2f}x: {one[0]:.1f} s and {two[0]:.1f} s, {same}"
 
 
-def workers(runs=400):
+def workers(runs=600):
     with _saved(random_task(FIRST_SEED + 3)) as path:
         _timed(path, 2)  # any compiling
         yield "One run, the whole command", f"{_timed(path, 1)[0]:.1f} s"
@@ -63,7 +63,7 @@ def workers(runs=400):
         yield f"{runs} runs, two workers against one", _compared(*local)
 
 
-def dask_workers(runs=400):
+def dask_workers(runs=600):
     with _saved(random_task(FIRST_SEED + 3)) as path:
         timings = []
         for count in (1, 2):
