@@ -30,7 +30,7 @@ app = typer.Typer(
 )
 for command in (demo, check, predict, push, calibrate, free, topple, throw, play):
     app.command()(command)
-for name in ("gather", "frames", "rehearse", "ros"):
+for name in ("trajectory", "gather", "frames", "rehearse", "ros"):
     if find_spec(f"{__name__}.{name}"):
         app.command()(getattr(import_module(f"{__name__}.{name}"), name))
 
