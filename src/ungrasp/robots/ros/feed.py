@@ -14,8 +14,8 @@ from ungrasp.world.scene import Scene
 
 _SKEW = 0.05
 """Seconds by which a stamp may be ahead of the node's clock."""
-_WARNINGS = 10.0
-"""Seconds between them. A lone bad pose among good ones gets none."""
+_WARNINGS = 1.0, 10.0
+"""Seconds of nothing but bad poses before the first, and between the others."""
 
 
 class Feed:
@@ -36,7 +36,7 @@ class Feed:
         self, node: Any, scene: Scene, topic: str, now: Callable[[], float], max_age: float
     ) -> None:
         self._log, self._scene, self._now, self._max_age = node.get_logger(), scene, now, max_age
-        self._warned = self.heard = -math.inf
+        self._warn_at = self.heard = -math.inf
         self.reading: Reading | None = None
         self.refusal: InvalidInput | None = None
         self.topic: str = node.create_subscription(
@@ -58,10 +58,11 @@ class Feed:
         try:
             reading = self._read(message)
         except InvalidInput as error:
-            self.refusal, now = error, time.monotonic()
-            due = now > max(self._warned + _WARNINGS, self.heard + self._max_age)
-            if due and not isinstance(error, NotFinite):
-                self._warned = now
+            now = time.monotonic()
+            self._warn_at = self._warn_at if self.refusal else now + _WARNINGS[0]
+            self.refusal = error
+            if now > self._warn_at and not isinstance(error, NotFinite):
+                self._warn_at = now + _WARNINGS[1]
                 self._log.warning(self.trouble())
         else:
             self.reading, self.refusal, self.heard = reading, None, time.monotonic()

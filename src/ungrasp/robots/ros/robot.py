@@ -33,6 +33,8 @@ from ungrasp.world.stroke import Stroke
 from ungrasp.world.trajectory import Trajectory
 
 _UPRIGHT = math.radians(3)
+_BRAKING = 0.1
+"""Seconds after a stop at the force limit, from which the tip's pose is that of its rest."""
 
 
 class RosRobot:
@@ -148,6 +150,7 @@ class RosRobot:
             raise Halted(f"the robot was lost in mid-stroke. {self._tip.trouble()}")
         result, reason = self._reply.get("result"), self._reply.get("reason") or "no reason given"
         if result == "force":
+            self._clock.wait(_BRAKING)
             at = self._find_tip(since=self.now())[:2]
             return Stopped(at, f"the robot stopped at the force limit: {reason}")
         if result == "failed":

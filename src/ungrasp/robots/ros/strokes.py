@@ -3,8 +3,7 @@
 from typing import Any
 
 import numpy as np
-from builtin_interfaces.msg import Duration
-from geometry_msgs.msg import Quaternion, Transform, Twist, Vector3
+from geometry_msgs.msg import Transform, Twist
 from std_msgs.msg import String
 from trajectory_msgs.msg import MultiDOFJointTrajectory, MultiDOFJointTrajectoryPoint
 
@@ -73,11 +72,13 @@ def unpack(message: MultiDOFJointTrajectory, info: dict[str, Any]) -> tuple[Stro
 def _point(
     nanoseconds: int, turn: list[float], vectors: list[list[float]]
 ) -> MultiDOFJointTrajectoryPoint:
-    at, velocity, spin, push, swing = (Vector3(x=x, y=y, z=z) for x, y, z in vectors)
-    (x, y, z, w), (sec, nanosec) = turn, divmod(nanoseconds, 10**9)
-    return MultiDOFJointTrajectoryPoint(
-        transforms=[Transform(translation=at, rotation=Quaternion(x=x, y=y, z=z, w=w))],
-        velocities=[Twist(linear=velocity, angular=spin)],
-        accelerations=[Twist(linear=push, angular=swing)],
-        time_from_start=Duration(sec=sec, nanosec=nanosec),
-    )
+    """Filled in place: a message makes its parts even if it is given them, which is slow."""
+    pose, speed, push = Transform(), Twist(), Twist()
+    parts = pose.translation, speed.linear, speed.angular, push.linear, push.angular
+    for part, vector in zip(parts, vectors, strict=True):
+        part.x, part.y, part.z = vector
+    pose.rotation.x, pose.rotation.y, pose.rotation.z, pose.rotation.w = turn
+    point = MultiDOFJointTrajectoryPoint()
+    point.transforms, point.velocities, point.accelerations = [pose], [speed], [push]
+    point.time_from_start.sec, point.time_from_start.nanosec = divmod(nanoseconds, 10**9)
+    return point
