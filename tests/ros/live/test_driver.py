@@ -1,5 +1,8 @@
 import json
+import re
 import time
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from std_msgs.msg import String
@@ -76,3 +79,18 @@ def test_a_stroke_that_is_stopped_old_or_second_is_not_started(arm):
     arm.send("stroke_info", "stroke")
     assert "another stroke" in arm.until(lambda: arm.heard["reply"][1:])[0]["reason"]
     assert len(arm.strokes) == 1
+
+
+def test_the_guides_driver(rig):
+    cell, guide = rig(), Path(__file__).parents[3] / "docs/ros.md"
+    at, cell.tip = dict(cell.tip), None
+
+    def follow(trajectory, max_force, when_at_rest):
+        at["position"] = trajectory.positions[-1]
+        when_at_rest("done")
+
+    arm = SimpleNamespace(follow=follow, stop=print, tip_pose=lambda: cell.pose(**at, at=cell.now))
+    (snippet,) = re.findall(r"```python\n(.*?)```", guide.read_text("utf-8"), re.S)
+    exec(snippet, {"arm": arm, "node": cell.own})
+    cell.start()
+    assert cell.until(lambda: cell.status["step"])["after"] == pytest.approx([0.01, 0.02, 0])

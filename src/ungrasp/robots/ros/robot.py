@@ -32,7 +32,8 @@ from ungrasp.world.scene import Scene
 from ungrasp.world.stroke import Stroke
 from ungrasp.world.trajectory import Trajectory
 
-_UPRIGHT = math.radians(3)
+_UPRIGHT = math.radians(1)
+"""A trajectory is upright from its first point, so any lean is a step."""
 _BRAKING = 0.1
 """Seconds after a stop at the force limit, from which the tip's pose is that of its rest."""
 
@@ -181,7 +182,7 @@ class RosRobot:
         if (lean := math.acos(np.clip(-matrix[2, 2], -1, 1))) > _UPRIGHT:
             raise Halted(
                 f"the tool's z axis must point down, and on {feed.topic} it is"
-                f" {math.degrees(lean):.0f}° from that"
+                f" {math.degrees(lean):.1f}° from that"
             )
         angle = self._angle + wrap(math.atan2(matrix[1, 0], matrix[0, 0]) - self._angle)
         return np.append((matrix @ self._offset)[:3], angle)
