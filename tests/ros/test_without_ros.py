@@ -1,5 +1,6 @@
 import re
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -76,3 +77,18 @@ def test_the_robot_stops(path, changes, result, words):
     assert ending[0] == result
     assert words in ending[1]
     assert abs(robot.poses[0, 0]) < 0.001
+
+
+@pytest.mark.parametrize("tool", ["pad", "blade"])
+def test_the_robot_carries_other_tools(tool):
+    class Driven(Follower):
+        def push(self, stroke):
+            for _ in self.follow(stroke, time_stroke(scene, stroke, start=self.tool)):
+                pass
+            for _ in range(20):
+                self.rest()
+
+    scene = ungrasp.load_scene(Path(__file__).parents[2] / f"examples/tools/{tool}.toml")
+    assert ungrasp.push_to_pose(scene, robot := Driven(scene))
+    assert robot.poses[0] == pytest.approx(scene.objects[0].goal, abs=0.044)
+    assert robot.poses[0, :2] == pytest.approx(scene.objects[0].goal[:2], abs=0.0025)

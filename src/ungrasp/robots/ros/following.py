@@ -21,9 +21,12 @@ _ASTRAY = 0.002
 _IN_THE_AIR = ("lift", "approach", "lower")
 _SETTLING = 1.0
 """Seconds after a motion, beyond which the physics is left to sleep."""
+_STILL = 0.01
 
 
 class Follower(MujocoRobot):
+    """Its clock runs only in `follow` and `rest`, so the caller sets the pace."""
+
     def __init__(self, scene: Scene, *, seed: int = 0) -> None:
         super().__init__(scene, seed=seed)
         self._steps = round(BEAT / self.model.opt.timestep)
@@ -47,7 +50,7 @@ class Follower(MujocoRobot):
     def rest(self) -> None:
         """Hold still for a beat."""
         self.data.ctrl[:4] = 0
-        if self._time < self._moved + _SETTLING:
+        if self._time < self._moved + _SETTLING or np.abs(self.data.qvel).max() > _STILL:
             self._advance(self._steps)
         else:
             self.wait(BEAT)
@@ -75,7 +78,6 @@ class Follower(MujocoRobot):
             drives = 4 if self._turns else 3
             self.data.ctrl[:drives] = ((target - self.tool) / BEAT)[:drives]
             if ending := self._beat(stroke, phase in ("approach", "lower") and not holding):
-                self.faults += [ending[1]] * (ending[0] == "failed" or not stroke.until_force)
                 return ending
             yield
         return "done", ""
@@ -102,5 +104,5 @@ class Follower(MujocoRobot):
     def _let_go(self) -> None:
         if self.truth.pusher.tool.holds:
             self._tip[2], self._sag = self.tool[2], 0.0
-            self.data.ctrl[4:], self._joints[4:] = 0, 0
-            self.model.geom_solref[:], self.model.geom_solimp[:] = self._softness
+            self._joints[4:] = 0
+            self._unload()
