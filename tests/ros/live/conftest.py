@@ -55,7 +55,12 @@ class Rig(Client):
         self.own = rclpy.create_node(
             "ungrasp", namespace=self.namespace, parameter_overrides=overrides
         )
-        self.task_node = TaskNode(self.own, scene)
+        try:
+            self.task_node = TaskNode(self.own, scene)
+        except ungrasp.Error:
+            super().close()
+            self.own.destroy_node()
+            raise
         self.executor.add_node(self.own)
         usual = {"position": (0.01, 0.02, 0)}
         self.cameras = {"blue_box": None if camera_change is None else usual | dict(camera_change)}

@@ -213,6 +213,18 @@ def test_an_arm_may_speak_of_its_flange_in_its_base(rig):
     assert cell.until(lambda: cell.status["step"])["after"][:2] == pytest.approx([0.01, 0.02])
 
 
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [
+        ({"limits.sped": 0.1}, "must be one of speed"),
+        ({"flange": True}, "needs the scene's frames"),
+    ],
+)
+def test_a_parameter_that_would_not_be_honoured_is_refused(rig, given, words):
+    with pytest.raises(ungrasp.InvalidInput, match=words):
+        rig(given)
+
+
 def test_markers(rig):
     cell = rig(obstacles=[{"box": (0.02, 0.1), "at": (-0.3, 0), "height": 0.06}])
     cell.listen(MarkerArray, "markers")

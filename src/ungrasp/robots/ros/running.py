@@ -26,7 +26,7 @@ def run(name: str, make: Callable[[Any], Closing], arguments: Sequence[str]) -> 
         rclpy.init(args=[name, *arguments], signal_handler_options=SignalHandlerOptions.NO)
         node = rclpy.create_node(name)
     except (RuntimeError, ParameterException) as error:
-        raise InvalidInput(f"ROS did not start: {error}") from None
+        raise InvalidInput(f"ROS did not start: {type(error).__name__}: {error}") from None
     executor = SingleThreadedExecutor()
     executor.add_node(node)
     for each in signal.valid_signals():

@@ -41,6 +41,9 @@ class Settings(NamedTuple):
             "period": (0.02, "Seconds between a trajectory's points"),
         }
         usual = vars(MotionLimits())
+        for name in node._parameter_overrides:  # ROS would pass over a limit that is misspelt
+            if name.startswith("limits.") and name.removeprefix("limits.") not in usual:
+                raise BadValue(f"the parameter {name}", None, f"must be one of {', '.join(usual)}")
         limits = {
             key: parameter(node, f"limits.{key}", float(value), "Of the tool's motion, in SI units")
             for key, value in usual.items()
