@@ -106,7 +106,7 @@ def planar(pose):
 def started(path, namespace, *options, **parameters):
     """A process of `ungrasp ros`. Its `said()` gives all that it has printed."""
     settings = [word for pair in parameters.items() for word in ("-p", "{}:={}".format(*pair))]
-    command = [sys.executable, "-m", "ungrasp", "ros", path, *options]
+    command = [sys.executable, "-X", "faulthandler", "-m", "ungrasp", "ros", path, *options]
     command += ["--", "--ros-args", "-r", f"__ns:={namespace}", *settings]
     with tempfile.NamedTemporaryFile() as log:
         process = subprocess.Popen(command, stdout=log, stderr=subprocess.STDOUT)
@@ -118,7 +118,8 @@ def started(path, namespace, *options, **parameters):
             try:
                 process.wait(20)
             finally:
-                process.kill()
+                process.send_signal(signal.SIGABRT)  # if it hangs, it says where
+                process.wait()
                 print(process.said(), file=sys.stderr)
 
 

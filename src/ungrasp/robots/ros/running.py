@@ -11,6 +11,8 @@ from rclpy.signals import SignalHandlerOptions
 
 from ungrasp.world.errors import InvalidInput
 
+_ENDINGS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+
 
 class Closing(Protocol):
     def close(self) -> None: ...
@@ -22,6 +24,8 @@ def run(name: str, make: Callable[[Any], Closing], arguments: Sequence[str]) -> 
     rclpy's own handlers would end the context first, and no stop could then be published.
     """
     signals: list[int] = []
+    for each in _ENDINGS:
+        signal.signal(each, lambda number, _: signals.append(number))
     try:
         rclpy.init(args=[name, *arguments], signal_handler_options=SignalHandlerOptions.NO)
         node = rclpy.create_node(name)
@@ -29,9 +33,6 @@ def run(name: str, make: Callable[[Any], Closing], arguments: Sequence[str]) -> 
         raise InvalidInput(f"ROS did not start: {type(error).__name__}: {error}") from None
     executor = SingleThreadedExecutor()
     executor.add_node(node)
-    for each in signal.valid_signals():
-        if getattr(each, "name", "") in ("SIGINT", "SIGTERM", "SIGHUP"):
-            signal.signal(each, lambda number, _: signals.append(number))
     try:
         made = make(node)
         try:
@@ -40,6 +41,8 @@ def run(name: str, make: Callable[[Any], Closing], arguments: Sequence[str]) -> 
         finally:
             made.close()
     finally:
+        for each in _ENDINGS:  # all has been said, so another signal need not wait for DDS
+            signal.signal(each, signal.SIG_DFL)
         executor.shutdown()
         node.destroy_node()
         rclpy.shutdown()
