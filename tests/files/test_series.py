@@ -174,7 +174,21 @@ def test_bags(tmp_path, kind, clock):
         assert_same(ungrasp.load_log(each, **TOPICS), true)
 
 
-def write_cell(path, part, tip, fixed):
+def _from_table(name, at, *angles):
+    """A frame of `write_cell`, as a scene holds it."""
+    table, own = np.eye(4), np.eye(4)
+    table[:3] = np.c_[Rotation.from_euler("z", 0.7).as_matrix(), [0.5, -0.2, 0.1]]
+    own[:3] = np.c_[Rotation.from_euler("zyx", angles).as_matrix(), at]
+    return ungrasp.Transform.from_matrix(name, np.linalg.inv(table) @ own)
+
+
+FRAMES = ungrasp.Frames(
+    base=_from_table("base", [0, 0, 0], 0, 0, 0),
+    camera=_from_table("camera", [0.4, 0, 1], 0.3, 0.2, 3),
+)
+
+
+def write_cell(path, part, tip, fixed, **options):
     """As an arm and a camera that looks down record it. `fixed` are the static frames to keep."""
     store = get_typestore(Stores.LATEST)
 
@@ -207,7 +221,7 @@ def write_cell(path, part, tip, fixed):
         topics = {k: bag.add_connection(k, name, typestore=store) for k in ("/tf", "/tf_static")}
         for topic, time, links in rows:
             bag.write(topics[topic], int(time * 1e9), store.serialize_cdr(new(name, links), name))
-    return ungrasp.load_log(path, object_topic="/tf:part", tip_topic="/tf:tip")
+    return ungrasp.load_log(path, object_topic="/tf:part", tip_topic="/tf:tip", **options)
 
 
 def test_transforms_are_followed_to_the_table_or_else_the_root(tmp_path):
@@ -215,9 +229,26 @@ def test_transforms_are_followed_to_the_table_or_else_the_root(tmp_path):
     assert_same(write_cell(tmp_path / "a", part, tip, ["table", "camera", "tip"]), true)
     log = write_cell(tmp_path / "b", part, tip, ["camera", "tip"])
     assert log.ends[:, :2] == pytest.approx(to_table((0.5, -0.2, 0.7), true.ends[:, :2]), abs=1e-5)
-    assert ungrasp.replay(SCENE, log).errors[:, 0].max() < 6e-4
+    assert log.select([0]).frame == "base"
+    assert ungrasp.replay(SCENE.replace(frames=FRAMES), log).errors[:, 0].max() < 6e-4
+    assert_same(log.on_table(SCENE.replace(frames=FRAMES)), true)
+    for use in (ungrasp.replay, ungrasp.calibrate):
+        with pytest.raises(ungrasp.InvalidInput, match=r"frame = 'base': must be .* 'table'"):
+            use(SCENE, log)
+    with pytest.raises(ungrasp.InvalidInput, match="in 'base' and 'table'"):
+        ungrasp.Log.join([log, true])
     with pytest.raises(ungrasp.InvalidInput, match="'camera' and 'wrist', which no transforms"):
         write_cell(tmp_path / "c", part, tip, ["tip"])
+
+
+def test_the_scenes_frames_place_a_bag_that_lacks_the_tables(tmp_path):
+    part, tip, true = record()
+    scene = SCENE.replace(frames=FRAMES)
+    assert_same(write_cell(tmp_path / "a", part, tip, ["tip"], scene=scene), true)
+    scene = SCENE.replace(frames={"base": FRAMES.base})
+    assert_same(write_cell(tmp_path / "b", part, tip, ["tip", "camera"], scene=scene), true)
+    with pytest.raises(ungrasp.InvalidInput, match=r"'camera': must be .* 'table', or 'base'"):
+        write_cell(tmp_path / "c", part, tip, ["tip"], scene=scene)
 
 
 def test_poses_that_are_seen_from_below_are_refused(tmp_path):

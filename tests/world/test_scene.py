@@ -9,8 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+import ungrasp
+from benchmarks.parts import random_pushes
 from ungrasp import SURFACES, InvalidInput, Object, Obstacle, Pusher, Region, Scene, Table
 from ungrasp.world.poses import separation, to_object, to_table
+from ungrasp.world.scene import Cell
 
 BOX = Object(name="part", box=[0.08, 0.05], height=0.03, mass=0.4)
 SCENE = Scene(table=Table(friction=0.3, bounds=[-0.4, -0.4, 0.4, 0.4]), objects=[BOX])
@@ -165,3 +168,45 @@ def test_a_goal_is_on_the_table_if_the_centre_of_mass_is():
 
 def test_separation_takes_the_short_way_round():
     assert separation([3, 0, 3.1], [0, 4, -3.1]) == pytest.approx((5, 2 * np.pi - 6.2))
+
+
+def _two():
+    table = {"friction": 0.3, "bounds": (-0.4, -0.4, 0.4, 0.4)}
+    cell = Cell(table=table).with_obstacle(box=(0.02, 0.2), at=(0.3, 0), height=0.05)
+    scene = cell.with_object(name="a", box=(0.08, 0.05), height=0.03, mass=0.4, pose=(0, 0, 0))
+    return scene.with_object(scene.object(), name="b", pose=(0, 0.2, 0))
+
+
+def test_objects_and_obstacles_come_and_go(tmp_path):
+    scene = _two().replace(task={"target": "a", "safety_factor": 2})
+    assert [each.name for each in scene.objects] == ["a", "b"]
+    moved = scene.with_object(scene.object("a"), pose=(0.1, 0, 0))
+    assert moved.start_poses().tolist() == [[0.1, 0, 0], [0, 0.2, 0]]
+    assert scene.without("b").task.target == "a"
+    left = scene.without(scene.object("a"), scene.obstacles[0])
+    assert (left.object().name, left.obstacles) == ("b", ())
+    assert (left.task.target, left.task.safety_factor) == (None, 2)
+    ungrasp.save_scene(empty := left.without("b"), tmp_path / "cell.toml")
+    assert ungrasp.load_scene(tmp_path / "cell.toml", objects=False) == empty
+    assert empty.with_object(left.object()) == left
+    for wrong, words in [
+        (lambda: ungrasp.check(empty), "has no objects"),
+        (lambda: scene.without("c"), "not in the scene. Its objects: 'a', 'b'"),
+        (lambda: scene.with_object(scene.object("a"), name="c"), "overlaps"),
+        (lambda: scene.with_obstacle(disc=0.02, height=0.1), "overlaps"),
+        (lambda: scene.with_object("a"), "must be an Object"),
+    ]:
+        with pytest.raises(ungrasp.InvalidInput, match=words):
+            wrong()
+
+
+def test_a_fit_stays_only_with_the_part_that_it_was_made_for():
+    scene = _two()
+    poses, paths = random_pushes(alone := scene.without("b", *scene.obstacles), 12)
+    log = ungrasp.Log.of(poses, paths, ungrasp.predict(alone, poses, paths))
+    scene = ungrasp.calibrate(alone, log).with_object(scene.object("b"))
+    assert scene.fit("a")
+    assert scene.without("b").fit("a")
+    assert scene.with_object(scene.object("a"), goal=(0.1, 0, 0)).fit("a")
+    assert not scene.with_object(scene.object("a"), mass=1).fits
+    assert not scene.without("a").fits

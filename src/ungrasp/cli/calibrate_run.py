@@ -84,7 +84,7 @@ class Run:
     def read(self, files: list[Path], part: str | None, tip: str | None, save: bool) -> None:
         with self._progress() as bar:
             for each in bar.track(files, description="Reading"):
-                self.logs.append(load_log(each, object_topic=part, tip_topic=tip))
+                self.logs.append(load_log(each, object_topic=part, tip_topic=tip, scene=self.scene))
         if save and self.targets.log:
             named = [replay(self.scene, each, object=self.name).log for each in self.logs]
             write_log(self.targets.log, Log.join(named))  # a file's name may have said the object

@@ -19,6 +19,7 @@ from ungrasp.world.arrays import Array, Indices
 from ungrasp.world.errors import InvalidInput
 from ungrasp.world.log import Log
 from ungrasp.world.poses import wrap
+from ungrasp.world.scene import Cell, require_cell
 
 START = ("x0", "y0", "theta0")
 STROKE = ("pusher_x0", "pusher_y0", "pusher_x1", "pusher_y1")
@@ -42,13 +43,17 @@ _TIGHTEST_TURN = 0.02
 _SAME_POINT = 0.002
 _RECORDINGS = {
     **dict.fromkeys([".h5", ".hdf5"], read_hdf5),
-    **dict.fromkeys([".bag", ".mcap", ".db3"], read_bag),
     ".json": read_json,
 }
+_BAGS = (".bag", ".mcap", ".db3")
 
 
 def load_log(
-    path: str | os.PathLike[str], *, object_topic: str | None = None, tip_topic: str | None = None
+    path: str | os.PathLike[str],
+    *,
+    object_topic: str | None = None,
+    tip_topic: str | None = None,
+    scene: Cell | None = None,
 ) -> Log:
     """Read a table that has a row for each push, or cut a recording into pushes.
 
@@ -56,12 +61,18 @@ def load_log(
 
     Args:
         object_topic, tip_topic: Which topics of a ROS bag hold the object's and the tip's poses.
+        scene: Its frames place a bag's poses on the table, where the bag's own transforms do not.
 
     Raises:
         InvalidInput: Naming the file, the row, the column and the cause.
     """
-    is_bag = Path(path, "metadata.yaml").is_file()
-    if (read := read_bag if is_bag else _RECORDINGS.get(Path(path).suffix.lower())) is None:
+    if scene is not None:
+        require_cell(scene)
+    if (suffix := Path(path).suffix.lower()) in _BAGS or Path(path, "metadata.yaml").is_file():
+        with blaming(path):
+            part, tip, frame = read_bag(path, (object_topic, tip_topic), scene)
+            return cut(part, tip, os.fspath(path)).replace(frame=frame)
+    if (read := _RECORDINGS.get(suffix)) is None:
         return _load_table(path)
     with blaming(path):
         return cut(*read(path, (object_topic, tip_topic)), os.fspath(path))

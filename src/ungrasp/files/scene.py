@@ -5,21 +5,26 @@ import tomllib
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, overload
 
 from ungrasp.files.access import blaming, read_text
 from ungrasp.files.fit import load_fit
 from ungrasp.files.mesh import load_mesh
 from ungrasp.world import limits
 from ungrasp.world.errors import BadValue, InvalidInput, keyed
-from ungrasp.world.scene import Scene
+from ungrasp.world.scene import Cell, Scene
 
 
-def load_scene(path: str | os.PathLike[str], *, fits: bool = True) -> Scene:
+@overload
+def load_scene(path: str | os.PathLike[str], *, fits: bool = True) -> Scene: ...
+@overload
+def load_scene(path: str | os.PathLike[str], *, objects: Literal[False]) -> Cell: ...
+def load_scene(path: str | os.PathLike[str], *, fits: bool = True, objects: bool = True) -> Cell:
     """Read and check a scene file. The paths of meshes and fits are relative to the file.
 
     Args:
         fits: If false, the fits that it names are left out.
+        objects: If false, any objects are left out, and the file needs none. That gives a `Cell`.
 
     Raises:
         InvalidInput: Naming the file, the key, the value and what is allowed.
@@ -30,6 +35,8 @@ def load_scene(path: str | os.PathLike[str], *, fits: bool = True) -> Scene:
             content = tomllib.loads(text)
         except (ValueError, RecursionError) as error:
             raise InvalidInput(f"is not valid TOML: {error}") from None
+        if not objects:
+            return Cell(**{key: value for key, value in content.items() if key != "objects"})
         _load_files(content, Path(path).parent, fits)
         return Scene(**content)
 

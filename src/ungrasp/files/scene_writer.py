@@ -8,20 +8,20 @@ from typing import Any
 from ungrasp.files.access import replacing
 from ungrasp.world.frames import Frames
 from ungrasp.world.mesh import Mesh
-from ungrasp.world.scene import Scene, require_scene
+from ungrasp.world.scene import Cell, require_cell
 from ungrasp.world.section import Section
 from ungrasp.world.values import Range
 
 _WIDTH = 100
 
 
-def to_toml(scene: Scene) -> str:
+def to_toml(scene: Cell) -> str:
     """The text of a scene file, in SI units, with the keys that the scene was given.
 
     A mesh is named, and its file must lie beside the scene's. Fits are files of their own, so
     a comment says which objects had one.
     """
-    require_scene(scene)
+    require_cell(scene)
     blocks = []
     for name, value in _given(scene):
         if name == "fits":
@@ -37,7 +37,7 @@ def to_toml(scene: Scene) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def save_scene(scene: Scene, path: str | os.PathLike[str]) -> None:
+def save_scene(scene: Cell, path: str | os.PathLike[str]) -> None:
     """Write `to_toml(scene)` to a file."""
     with replacing(path) as scratch:
         scratch.write_text(to_toml(scene), encoding="utf-8")

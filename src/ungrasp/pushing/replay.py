@@ -50,6 +50,7 @@ def replay(scene: Scene, log: Log, *, object: str | None = None) -> Replay:
         object: The object of rows that name none; rows that name another are passed over. By
             default, the scene's only object, or else the one that the log's file name holds.
     """
+    log = log.on_table(scene)
     rows, guessed = len(log), None
     if object is not None:
         scene.object(object)

@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from ungrasp.world import limits
 from ungrasp.world.arrays import Array, Indices, finite, floats, frozen, require
-from ungrasp.world.errors import InvalidInput
+from ungrasp.world.errors import InvalidInput, keyed
 from ungrasp.world.outcome import Step
+from ungrasp.world.scene import Cell
 
 _BATCH_POINTS = 100_000
 
@@ -32,6 +33,7 @@ class Log:
         forces: (N, 2) in the table's frame.
         lines: (N,) each row's line in its file, from 1.
         name: What messages call the log.
+        frame: The frame that a recording named; "" stands for the table's.
     """
 
     poses: Array
@@ -44,6 +46,7 @@ class Log:
     forces: Array
     lines: Indices
     name: str = "log"
+    frame: str = ""
 
     def __post_init__(self) -> None:
         count = np.size(self.counts)
@@ -111,9 +114,11 @@ class Log:
         """The rows of several logs, in order. Each keeps its line in its own file."""
         arrays = [log._arrays() for log in logs]
         name = logs[0].name + (f" and {len(logs) - 1} more" if len(logs) > 1 else "")
-        return cls(
-            **{key: np.concatenate([a[key] for a in arrays]) for key in arrays[0]}, name=name
-        )
+        if len(frames := {log.frame or "table" for log in logs}) > 1:
+            listed = " and ".join(map(repr, sorted(frames)))
+            raise InvalidInput(f"{name}: the logs are in {listed}. Join each `.on_table(scene)`")
+        joined = {key: np.concatenate([a[key] for a in arrays]) for key in arrays[0]}
+        return cls(**joined, name=name, frame=max(log.frame for log in logs))
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -122,7 +127,7 @@ class Log:
         return f"<Log {self.name!r}: {len(self):,} pushes, {self.measured.sum():,} measured>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Log, (*self._arrays().values(), self.name)
+        return Log, (*self._arrays().values(), self.name, self.frame)
 
     @cached_property
     def measured(self) -> NDArray[np.bool_]:
@@ -164,7 +169,21 @@ class Log:
         arrays = {key: value[kept] for key, value in self._arrays().items() if key != "points"}
         counts = arrays["counts"]
         shifts = np.repeat(self._firsts[kept] - (np.cumsum(counts) - counts), counts)
-        return Log(**arrays, points=self.points[shifts + np.arange(len(shifts))], name=self.name)
+        return self.replace(**arrays, points=self.points[shifts + np.arange(len(shifts))])
+
+    def on_table(self, scene: Cell) -> "Log":
+        """The same pushes in the table's frame. Refuses a `frame` that the scene does not know."""
+        with keyed(f"{self.name}: the frame", self.frame):
+            if (transform := scene.transform(self.frame or None)) is None:
+                return self.replace(frame="") if self.frame else self
+            poses, ends = transform.poses_to_table([self.poses, self.ends])
+        if transform.matrix[2, 2] < 0:
+            raise InvalidInput(f"{self.name}: the object is upside down on the scene's table")
+        turns = self.ends[:, 2] - self.poses[:, 2]  # which may be more than half a turn
+        ends[:, 2] += 2 * np.pi * np.round((poses[:, 2] + turns - ends[:, 2]) / (2 * np.pi))
+        points = transform.poses_to_table(np.pad(self.points, ((0, 0), (0, 1))))[:, :2]
+        forces = self.forces @ transform.matrix[:2, :2].T
+        return self.replace(poses=poses, ends=ends, points=points, forces=forces, frame="")
 
     @cached_property
     def _firsts(self) -> Indices:
@@ -176,4 +195,5 @@ class Log:
         return np.take(self.points, self._firsts[rows, None] + steps, axis=0)
 
     def _arrays(self) -> dict[str, NDArray[Any]]:
-        return {f.name: getattr(self, f.name) for f in dataclasses.fields(self) if f.name != "name"}
+        keys = (each.name for each in dataclasses.fields(self))
+        return {key: getattr(self, key) for key in keys if key not in ("name", "frame")}

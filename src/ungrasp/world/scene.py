@@ -21,10 +21,11 @@ from ungrasp.world.values import Range, at_most
 
 TOUCHING = 1e-5
 """Metres. Shapes that overlap by no more than this merely touch."""
+_NOT_FITTED = ("pose", "goal", "symmetry", "fragile", "may_topple", "keep_still", "may_be_hidden")
 
 
-class Scene(Section, Drawable):
-    """A table, a pusher, a camera and what stands on the table: a scene file's whole content."""
+class Cell(Section):
+    """A scene before it has any objects: the table, the tools, the frames and the obstacles."""
 
     table: Table
     pusher: Pusher = Field(default_factory=Pusher)
@@ -32,8 +33,86 @@ class Scene(Section, Drawable):
     task: Task = Field(default_factory=Task)
     gripper: Gripper = Field(default_factory=Gripper)
     frames: Frames = Field(default_factory=Frames)
-    objects: Annotated[tuple[Object, ...], at_most(limits.OBJECTS)]
+    objects: Annotated[tuple[Object, ...], at_most(0)] = ()
     obstacles: Annotated[tuple[Obstacle, ...], at_most(limits.OBJECTS)] = ()
+
+    def transform(self, frame: str | None) -> Transform | None:
+        """That from the frame of this name to the table's; None if it is the table's, or None.
+
+        Raises:
+            InvalidInput: If the scene does not know the frame.
+        """
+        known = {each.name: each for each in (self.frames.base, self.frames.camera) if each}
+        if frame is None or frame == self.table.frame:
+            return None
+        if isinstance(frame, str) and frame in known:
+            return known[frame]
+        others = "".join(f", or {name!r}" for name in known)
+        raise InvalidInput(
+            f"must be the scene's table.frame, {self.table.frame!r}{others}."
+            " Transform the pose into such a frame, or give this one under [frames]"
+        )
+
+    def with_object(self, part: Object | None = None, /, **keys: Any) -> "Scene":
+        """A scene with one more object: `part` with any `keys` changed, or one made of `keys`.
+
+        It takes the place of any object of the same name. That one's fit stays only if the two
+        differ in nothing but pose, goal and flags.
+        """
+        if part is not None and not isinstance(part, Object):
+            raise BadValue("part", part, "must be an Object. Or give its keys, as name=...")
+        part = Object(**keys) if part is None else part.replace(**keys) if keys else part
+        given, parts = dict(self.__repr_args__()), {each.name: each for each in self.objects}
+        if (old := parts.get(part.name)) and "fits" in given:
+            same = all(key in _NOT_FITTED or value == getattr(old, key) for key, value in part)
+            given["fits"] = [fit for fit in given["fits"] if same or fit.object != part.name]
+        given["objects"] = tuple((parts | {part.name: part}).values())
+        return Scene(**given)
+
+    def with_obstacle(self, obstacle: Obstacle | None = None, /, **keys: Any) -> Self:
+        """A copy with one more obstacle, given as for `with_object`."""
+        if obstacle is not None and not isinstance(obstacle, Obstacle):
+            raise BadValue("obstacle", obstacle, "must be an Obstacle. Or give its keys")
+        added = Obstacle(**keys) if obstacle is None else obstacle.replace(**keys)
+        return self.replace(obstacles=(*self.obstacles, added))
+
+    def without(self, *things: str | Object | Obstacle) -> "Cell":
+        """A copy without these objects, or objects' names, or obstacles.
+
+        An object's fit goes with it, and so does `task.target` if it names it. The result is a
+        `Scene` while any object is left, and else a `Cell`.
+        """
+        known: list[Any] = [*(each.name for each in self.objects), *self.obstacles]
+        gone = [each.name if isinstance(each, Object) else each for each in things]
+        for each in gone:
+            if not isinstance(each, str | Obstacle) or each not in known:
+                names = ", ".join(repr(part.name) for part in self.objects[:20]) or "none"
+                raise BadValue("without", each, f"is not in the scene. Its objects: {names}")
+        given = dict(self.__repr_args__())
+        given["objects"] = [each for each in self.objects if each.name not in gone]
+        if self.obstacles:
+            given["obstacles"] = [each for each in self.obstacles if each not in gone]
+        if self.task.target in gone:
+            given["task"] = self.task.replace(target=None)
+        if fits := [fit for fit in given.pop("fits", ()) if fit.object not in gone]:
+            given["fits"] = fits
+        return (Scene if given["objects"] else Cell)(**given)
+
+    @model_validator(mode="after")
+    def _check_frames(self) -> Self:
+        for key in ("base", "camera"):
+            other = getattr(self.frames, key)
+            same = other and other.name == self.table.frame
+            if same and not np.allclose(other.matrix, np.eye(4)):
+                allowed = "is table.frame too, and one name cannot be two frames. Rename one"
+                raise BadValue(f"frames.{key}.name", other.name, allowed)
+        return self
+
+
+class Scene(Cell, Drawable):
+    """A table, a pusher, a camera and what stands on the table: a scene file's whole content."""
+
+    objects: Annotated[tuple[Object, ...], at_most(limits.OBJECTS)]
     fits: Annotated[tuple[Fit, ...], at_most(limits.OBJECTS)] = ()
 
     def replace(self, **changes: Any) -> Self:
@@ -56,23 +135,6 @@ class Scene(Section, Drawable):
     def _choices(self) -> str:
         names = ", ".join(repr(each.name) for each in self.objects[:20])
         return f"must name one of {names}{', ...' if len(self.objects) > 20 else ''}"
-
-    def transform(self, frame: str | None) -> Transform | None:
-        """That from the frame of this name to the table's; None if it is the table's, or None.
-
-        Raises:
-            InvalidInput: If the scene does not know the frame.
-        """
-        known = {each.name: each for each in (self.frames.base, self.frames.camera) if each}
-        if frame is None or frame == self.table.frame:
-            return None
-        if isinstance(frame, str) and frame in known:
-            return known[frame]
-        others = "".join(f", or {name!r}" for name in known)
-        raise InvalidInput(
-            f"must be the scene's table.frame, {self.table.frame!r}{others}."
-            " Transform the pose into such a frame, or give this one under [frames]"
-        )
 
     def start_poses(self) -> Array:
         """(M, 3) where a simulation puts the objects. A lone one needs no `pose`."""
@@ -111,12 +173,6 @@ class Scene(Section, Drawable):
                 raise BadValue(f"objects[{index}].goal", part.goal, "conflicts with `keep_still`")
         if self.task.target is not None and self.task.target not in names:
             raise BadValue("task.target", self.task.target, self._choices())
-        for key in ("base", "camera"):
-            other = getattr(self.frames, key)
-            same = other and other.name == self.table.frame
-            if same and not np.allclose(other.matrix, np.eye(4)):
-                allowed = "is table.frame too, and one name cannot be two frames. Rename one"
-                raise BadValue(f"frames.{key}.name", other.name, allowed)
         for key in ("pose", "goal"):
             self._check_on_table(key)
             self._check_apart(key)
@@ -162,6 +218,13 @@ class Scene(Section, Drawable):
                     )
 
 
+def require_cell(value: object) -> None:
+    if not isinstance(value, Cell):
+        require_scene(value)
+
+
 def require_scene(value: object) -> None:
+    if type(value) is Cell:
+        raise BadValue("scene", None, "has no objects. Add one with `with_object`")
     if not isinstance(value, Scene):
         raise BadValue("scene", value, "must be a Scene, such as ungrasp.load_scene(path) gives")

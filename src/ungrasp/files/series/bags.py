@@ -12,8 +12,9 @@ import numpy as np
 from ungrasp.files.series.frames import Placed, Tree
 from ungrasp.files.series.streams import MOST_SAMPLES, Stream
 from ungrasp.world.arrays import Array
-from ungrasp.world.errors import BadValue, InvalidInput
+from ungrasp.world.errors import BadValue, InvalidInput, keyed
 from ungrasp.world.extras import require_extra
+from ungrasp.world.scene import Cell
 
 _TF = "TFMessage"
 _TYPES = (
@@ -26,15 +27,20 @@ _TABLE, _MOST_TILT = "table", math.radians(15)
 
 
 def read_bag(
-    path: str | os.PathLike[str], topics: tuple[str | None, str | None]
-) -> tuple[Stream, Stream]:
-    """The streams of the object and of the tip. "/tf:name" is a frame in a topic of transforms."""
+    path: str | os.PathLike[str], topics: tuple[str | None, str | None], scene: Cell | None
+) -> tuple[Stream, Stream, str]:
+    """The streams of the object and of the tip, and their frame, or "" for the scene's table's.
+
+    "/tf:name" is a frame in a topic of transforms.
+    """
     bags, types = (require_extra(f"rosbags.{each}", "rosbags") for each in ("highlevel", "typesys"))
     Path(path).stat()
     store = types.get_typestore(types.Stores.LATEST)  # for a bag that defines no types itself
     try:
         with bags.AnyReader([Path(path)], default_typestore=store) as reader:
-            part, tip = _in_one_frame(_Bag(reader, topics), *topics)
+            bag = _Bag(reader, topics)
+            both = [bag.poses("object", topics[0]), bag.poses("tip", topics[1])]
+            part, tip = _on_table(bag, both, scene) if scene else _in_one_frame(bag, both)
     except InvalidInput:
         raise
     except Exception as error:  # each storage format and decompressor has errors of its own
@@ -43,17 +49,38 @@ def read_bag(
         raise InvalidInput(
             f"the object's z axis is {math.degrees(part.tilt):.0f}° from that of {part.frame!r},"
             " as in a camera's frame. Both must point up: record in the table's frame, or add"
-            f" transforms that lead to one named {_TABLE!r}"
+            f" transforms that lead to one named {scene.table.frame if scene else _TABLE!r}"
         )
     return (
         Stream.of(str(topics[0]), np.column_stack([part.times, part.positions[:, :2], part.yaws])),
         Stream.of(str(topics[1]), np.column_stack([tip.times, tip.positions])),
+        "" if scene else part.frame or tip.frame,
     )
 
 
-def _in_one_frame(bag: "_Bag", object_topic: str | None, tip_topic: str | None) -> list[Placed]:
+def _on_table(bag: "_Bag", both: list[Placed], scene: Cell) -> list[Placed]:
+    """Each through the bag's transforms to a frame that the scene knows, and on to the table."""
+    table, named = scene.table.frame, both[0].frame or both[1].frame
+    others = [each.name for each in (scene.frames.base, scene.frames.camera) if each]
+    placed = []
+    for poses in both:
+        own = poses.frame or named or table.strip("/")
+        names = sorted([table, *others], key=lambda name: name.strip("/") != own)
+        joined = (
+            name
+            for name in names
+            if name.strip("/") == own or bag.tree.root(name.strip("/")) == bag.tree.root(own)
+        )
+        with keyed("the frame of its poses", own):
+            transform = scene.transform(name := next(joined, own))
+        if name.strip("/") != own:
+            poses = bag.tree.into(name.strip("/"), poses._replace(frame=own))
+        placed.append((poses.through(transform) if transform else poses)._replace(frame=table))
+    return placed
+
+
+def _in_one_frame(bag: "_Bag", both: list[Placed]) -> list[Placed]:
     """The table's frame if the bag has it; or else their own, if it will do; or else the root."""
-    both = [bag.poses("object", object_topic), bag.poses("tip", tip_topic)]
     frames = {each.frame for each in both} - {""}
     if frames <= {_TABLE} or (len(frames) == 1 and not all(each.frame for each in both)):
         return both

@@ -7,6 +7,7 @@ import numpy as np
 
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import InvalidInput
+from ungrasp.world.frames import Transform
 
 if TYPE_CHECKING:
     from scipy.spatial.transform import Rotation
@@ -37,6 +38,15 @@ class Placed(NamedTuple):
     def yaws(self) -> Array:
         x, y, z, w = self.turns.T
         return np.asarray(np.arctan2(2 * (w * z + x * y), w**2 + x**2 - y**2 - z**2))
+
+    def through(self, transform: Transform) -> "Placed":
+        """From that transform's frame into the table's."""
+        from scipy.spatial.transform import Rotation
+
+        turns = Rotation.from_matrix(transform.matrix[:3, :3].copy()) * Rotation.from_quat(
+            self.turns
+        )
+        return self._replace(positions=transform.to_table(self.positions), turns=turns.as_quat())
 
     def at(self, times: Array) -> tuple[Array, "Rotation"]:
         """Interpolated. The positions are NaN more than a moment outside the recording."""

@@ -42,7 +42,7 @@ def select(scene: Scene, logs: Log | Sequence[Log], name: str | None) -> list[Se
     logs = logs if isinstance(logs, list | tuple) and logs else [logs]  # type: ignore[list-item]
     if not all(isinstance(each, Log) for each in logs):
         raise BadValue("log", logs[0], "must be a Log, such as ungrasp.load_log(path) gives")
-    log = Log.join(logs)
+    log = Log.join([each.on_table(scene) for each in logs])
     if not log.measured.any():
         raise InvalidInput(f"{log.name}: no row has a measured end. Give x1, y1 and theta1")
     bare = scene.replace(fits=(), obstacles=())
