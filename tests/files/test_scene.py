@@ -248,7 +248,16 @@ def test_a_plain_scene_loads_no_heavy_library(write):
 
 def test_the_manual_covers_every_key_and_its_examples_run(write, monkeypatch):
     manual = (Path(__file__).parents[2] / "docs" / "scene-file.md").read_text(encoding="utf-8")
-    for table in ("Table", "Pusher", "Camera", "Task", "Gripper", "Object", "Obstacle"):
+    for table in (
+        "Table",
+        "Pusher",
+        "Camera",
+        "Task",
+        "Gripper",
+        "Object",
+        "Obstacle",
+        "Transform",
+    ):
         for key in getattr(ungrasp, table).model_fields:
             assert f"`{key}`" in manual
     scene, *_ = re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)
@@ -256,3 +265,5 @@ def test_the_manual_covers_every_key_and_its_examples_run(write, monkeypatch):
     names = {}
     exec(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[0], names)
     assert names["scene"] == load_scene("scene.toml")
+    exec(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[1], names)
+    assert names["scene"].start_poses().tolist() == [[0, -0.2, 0]]

@@ -71,12 +71,14 @@ def find_header(top: list[str], wanted: Mapping[str, Column]) -> tuple[str, int,
     found: set[str] = set()
     for line, text in enumerate(top, start=1):
         splits = {each: next(split([text[:100_000].strip("\r\n")], each)) for each in _SEPARATORS}
-        if count_numbers(max(splits.values(), key=count_numbers)) > 2 * len(required):
+        if count_numbers(max(splits.values(), key=count_numbers)) > 2 * (len(required) or 2):
             break  # The data has begun, and any above the header would be lost.
         for separator, row in splits.items():
             names = {known[0] for cell in row if (known := _recognise(cell, wanted))}
             if len(names) > len(found):
                 best, found = (separator, line, row), names
+    if not (found or required):
+        raise InvalidInput(f"needs a header, at its top. The known columns: {', '.join(wanted)}")
     if missing := [name for name in required if name not in found]:
         lack = f"row {best[1]}: the header lacks" if found else "needs a header, at its top, with"
         raise InvalidInput(f"{lack} {', '.join(missing)}. The known columns: {', '.join(wanted)}")
