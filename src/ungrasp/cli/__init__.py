@@ -32,7 +32,8 @@ for command in (demo, check, predict, push, calibrate, free, topple, throw, play
     app.command()(command)
 for name in ("trajectory", "gather", "frames", "rehearse", "ros"):
     if find_spec(f"{__name__}.{name}"):
-        app.command()(getattr(import_module(f"{__name__}.{name}"), name))
+        settings = {"ignore_unknown_options": name == "ros"}
+        app.command(context_settings=settings)(getattr(import_module(f"{__name__}.{name}"), name))
 
 
 def main(arguments: list[str] | None = None) -> None:
