@@ -4,12 +4,17 @@ import sys
 
 from benchmarks import (
     accuracy,
+    arm,
     calibration,
     crowd,
     freeing,
+    gym,
     loop,
+    perception,
     playground,
     pusht,
+    rehearsal,
+    ros,
     speed,
     throwing,
     tools,
@@ -32,6 +37,11 @@ SECTIONS = {
     **toppling.SECTIONS,
     **throwing.SECTIONS,
     **playground.SECTIONS,
+    **arm.SECTIONS,
+    **ros.SECTIONS,
+    **perception.SECTIONS,
+    **gym.SECTIONS,
+    **rehearsal.SECTIONS,
 }
 
 if unknown := set(sys.argv[1:]) - set(SECTIONS):

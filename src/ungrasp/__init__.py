@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ungrasp.apps.rehearsal import rehearse as rehearse
     from ungrasp.files.fit import load_fit as load_fit
     from ungrasp.files.fit import save_fit as save_fit
     from ungrasp.files.log import load_log as load_log
@@ -45,6 +46,8 @@ if TYPE_CHECKING:
     from ungrasp.world.errors import Error as Error
     from ungrasp.world.errors import InvalidInput as InvalidInput
     from ungrasp.world.fit import Fit as Fit
+    from ungrasp.world.frames import Frames as Frames
+    from ungrasp.world.frames import Transform as Transform
     from ungrasp.world.grasp import Grasp as Grasp
     from ungrasp.world.log import Log as Log
     from ungrasp.world.mesh import Mesh as Mesh
@@ -59,6 +62,7 @@ if TYPE_CHECKING:
     from ungrasp.world.robot import Reading as Reading
     from ungrasp.world.robot import Robot as Robot
     from ungrasp.world.robot import Stopped as Stopped
+    from ungrasp.world.scene import Cell as Cell
     from ungrasp.world.scene import Scene as Scene
     from ungrasp.world.stroke import Stroke as Stroke
     from ungrasp.world.surfaces import SURFACES as SURFACES
@@ -101,7 +105,7 @@ _MODULES = {
     "world.plan": ["Plan"],
     "world.region": ["Region"],
     "world.robot": ["Pose", "Reading", "Robot", "Stopped"],
-    "world.scene": ["Scene"],
+    "world.scene": ["Cell", "Scene"],
     "world.stroke": ["Stroke"],
     "world.surfaces": ["SURFACES"],
     "world.tools": ["Tool"],
