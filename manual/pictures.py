@@ -1,4 +1,4 @@
-"""`python manual/pictures.py` draws the pictures of docs/physics.md, from the library's own laws."""
+"""`python manual/pictures.py` draws the pictures of docs/physics.md, by the library's laws."""
 
 from pathlib import Path
 
