@@ -154,8 +154,8 @@ def flat_tools(runs=60):
             yield f"{tool}, {kind}", _summary([run(s, i, within) for i, s in enumerate(tasks)])
 
 
-def seating(runs=40):
-    for kind in ("corner", "wall"):
+def seating():
+    for kind, runs in (("corner", 40), ("wall", 20)):
         tasks = {seed: seat_task(seed, kind) for seed in range(300_000, 300_000 + runs)}
         yield kind, _summary([run(s, seed, s.task.tolerance) for seed, s in tasks.items()])
 

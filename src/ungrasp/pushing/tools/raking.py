@@ -19,7 +19,7 @@ from ungrasp.world.scene import Scene
 from ungrasp.world.shape import Shape
 from ungrasp.world.stroke import Stroke
 
-_TRIES, _FINALISTS, _MODELS = 160, 8, 6
+_TRIES, _FINALISTS, _MODELS, _POOL = 160, 8, 6, 48
 _MARKS = 9
 """Places along a sweep at which it may end."""
 _LONGEST = 0.3
@@ -47,6 +47,7 @@ class Raking:
         self._wanted = np.array([part.name in goals for part in scene.objects])
         self._region = next(iter(goals.values())).area
         self._crowd = crowd_of(scene, pattern.height, 5e-4)
+        self._models = np.stack([draw_models(scene, p, _POOL, random) for p in scene.objects], 1)
         self._centres = np.array([part.shape.centroid for part in scene.objects])
         self._hulls = _padded([part.footprint.hull for part in scene.objects])
         self._supports = _padded([part.support_hull for part in scene.objects])
@@ -67,18 +68,24 @@ class Raking:
         scene = self._scene
         others = {p.name: at for p, at, own in self._each(poses) if not own}
         around = Surroundings(scene, self._pattern.height, others, gap)
+        shapely.prepare(around.solid)
         for _ in range(3):
             tools = self._draw(poses, gap, around, min(longest, _LONGEST))
             if not len(tools):
                 continue
             worth = self._rate(poses, poses[None], None, tools, around, gap)[0]
             best = np.argsort(-worth.max(axis=1))[:_FINALISTS]
-            draws = [draw_models(scene, part, _MODELS, self._random) for part in scene.objects]
+            picks = self._random.integers(_POOL, size=(_MODELS, len(poses)))
             noise = self._random.normal(
                 0, np.take(scene.camera.noise, (0, 0, 1)), (_MODELS, *poses.shape)
             )
             worth, ends = self._rate(
-                poses, poses + noise, np.stack(draws, 1), tools[best], around, gap
+                poses,
+                poses + noise,
+                self._models[picks, np.arange(len(poses))],
+                tools[best],
+                around,
+                gap,
             )
             for row in np.argsort(-worth.max(axis=1)):
                 mark = int(worth[row].argmax())
@@ -149,17 +156,22 @@ class Raking:
         safe = shares <= run.reached.reshape(count, draws, 1) + 1e-9
         # Nothing may come nearer to an edge, or to what must stay, than its error could take it.
         low, high = np.reshape(self._scene.table.bounds or (), (2, 2))
-        feet = to_table(course[..., None, :], self._supports)
+        moved = gone.max(axis=(0, 1, 2)) > 1e-6
+        feet = to_table(course[..., moved, None, :], self._supports[moved])
         rooms = np.minimum(feet - low, high - feet).min(axis=(-1, -2))
-        need = np.minimum(gap + _JOSTLE * gone, rooms[:, :, :1] - 0.001)
-        safe &= np.all(rooms >= need, axis=-1)
-        for other in np.flatnonzero(~self._wanted):
-            outline = self._scene.objects[other].footprint.placed(seen[other])
-            at = to_table(course[..., self._wanted, :], self._centres[self._wanted])
-            rooms = shapely.distance(outline, shapely.points(at)) - self._radii[self._wanted]
-            need = gap + _JOSTLE * gone[..., self._wanted]
-            safe &= np.all(rooms >= np.minimum(need, rooms[:, :, :1] - 1e-4), axis=-1)
-            safe &= gone[..., other] < 1e-6
+        need = gap + _JOSTLE * gone[..., moved]
+        safe &= np.all(rooms >= np.minimum(need, rooms[:, :, :1] - 0.001), axis=-1)
+        safe &= np.all(gone[..., ~self._wanted] < 1e-6, axis=-1)
+        at, radii = to_table(course[..., moved, :], self._centres[moved]), self._radii[moved]
+        for other in np.flatnonzero(~self._wanted & moved.any()):
+            apart = np.linalg.norm(at - to_table(seen[other], self._centres[other]), axis=-1)
+            near = (apart - radii - self._radii[other] < need) & self._wanted[moved]
+            if near.any():
+                outline = self._scene.objects[other].footprint.placed(seen[other])
+                rooms = apart - self._radii[other]
+                rooms[near] = shapely.distance(outline, shapely.points(at[near]))
+                rooms -= radii
+                safe &= np.all(~near | (rooms >= np.minimum(need, rooms[:, :, :1] - 1e-4)), axis=-1)
         safe = np.asarray(safe.all(axis=1))
         places = tools[:, :1] + shares[:, None] * (tools[:, 1:] - tools[:, :1])
         if not around.barred.is_empty:
@@ -167,7 +179,7 @@ class Raking:
             safe[:, 1:] &= ~shapely.intersects(around.barred, shapely.linestrings(legs))
         for row in range(count) if not around.solid.is_empty else ():
             shapes, radius = swept(pusher, places[row])
-            safe[row, 1:] &= ~shapely.dwithin(shapes, around.solid, radius + 0.5 * gap).any(axis=1)
+            safe[row, 1:] &= ~shapely.dwithin(around.solid, shapes, radius + 0.5 * gap).any(axis=1)
         safe = np.logical_and.accumulate(safe, axis=1)
         lengths = np.linalg.norm(places[..., :2] - places[:, :1, :2], axis=-1)
         seconds = lengths / self._pattern.speed + pusher.lift_time + pusher.stop_time + 1.0
