@@ -120,7 +120,7 @@ def test_the_new_outline_is_that_of_the_part_as_it_truly_lies(part):
     assert shapely.hausdorff_distance(lying.shape.placed(outcome.pose).convex_hull, true) < 0.004
     assert lying.top == pytest.approx(corners[:, 2].max(), abs=0.001)
     assert lying.pose == pytest.approx(outcome.pose)
-    assert outcome.history[-1].stroke.path[-1] == pytest.approx(outcome.history[0].stroke.path[0])
+    assert outcome.history[1].stroke.path[-1] == pytest.approx(outcome.history[0].stroke.path[0])
     json.dumps(outcome.as_dict(), allow_nan=False)
 
 
