@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 ROS := $(if $(filter Linux,$(shell uname)),.venv-ros/installed)
 
-.PHONY: demo test lint bench clean
+.PHONY: demo test lint docs bench clean
 
 demo: .venv/installed  ## Push a T through a doorway, and save the picture and the animation
 	$(BIN)/ungrasp demo --plot out/demo.png --animation out/demo.gif
@@ -15,6 +15,9 @@ lint: .venv/installed-dev  ## Check style, types and layers
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/installed-dev  ## Build the manual into out/site
+	$(BIN)/mkdocs build
 
 bench: .venv/installed-dev $(ROS)  ## Measure accuracy, and speed beside MuJoCo
 	$(BIN)/python -m benchmarks

@@ -6,9 +6,10 @@ strict: true
 hooks: [manual/hooks.py]
 
 theme:
-  name: material
-  font: false
-  features: [content.code.copy, navigation.sections, navigation.footer]
+  name: readthedocs
+  highlightjs: false  # which would be fetched from elsewhere; Pygments colours the code instead
+  navigation_depth: 2
+extra_css: [site.css]
 
 plugins:
   - search
@@ -30,8 +31,9 @@ plugins:
             docstring_options: { warn_missing_types: false, warn_unknown_params: false }
 
 markdown_extensions:
+  - pymdownx.highlight: { noclasses: true }
   - pymdownx.superfences
-  - toc: { permalink: true, toc_depth: 3 }
+  - toc: { toc_depth: 3 }
 
 validation:
   omitted_files: warn
@@ -41,7 +43,7 @@ validation:
 not_in_nav: /examples/
 
 nav:
-  - index.md
+  - Overview: index.md
   - getting-started.md
   - Jobs:
       - mechanics.md
