@@ -233,9 +233,16 @@ def test_several_mistakes_get_a_line_each(write):
         load_scene(write(LEAST.replace("0.3", "-1").replace("0.4", "-1")))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_byte_order_mark_gives_the_encoding(encoding, write, tmp_path):
+    text = LEAST + '\ngoal = [0, 0, "90°"]\n'
+    (tmp_path / "marked.toml").write_text("\ufeff" + text, encoding=encoding, newline="\r\n")
+    assert load_scene(tmp_path / "marked.toml") == load_scene(write(text))
+
+
 def test_what_cannot_be_read(tmp_path):
-    (tmp_path / "wide.toml").write_text(LEAST, encoding="utf-16")
-    for name, cause in [("absent.toml", "No such"), ("", "Is a directory"), ("wide.toml", "UTF-8")]:
+    (tmp_path / "old.toml").write_text(LEAST + "# 90°", encoding="cp1252")
+    for name, cause in [("absent.toml", "No such"), ("", "Is a directory"), ("old.toml", "UTF-8")]:
         with pytest.raises(InvalidInput, match=cause):
             load_scene(tmp_path / name)
 

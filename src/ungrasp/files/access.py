@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
+import webencodings  # type: ignore[import-untyped, unused-ignore]
+
 from ungrasp.world.errors import InvalidInput
 
 
@@ -33,18 +35,23 @@ def read_bytes(path: str | os.PathLike[str], most: int) -> bytes:
     raise InvalidInput(f"is larger than the limit for such a file, {most / 1e6:g} MB")
 
 
-@contextmanager
-def as_text(content: bytes) -> Iterator[TextIO]:
-    """The content as a stream of text, with its line ends as they are."""
+def decode(content: bytes) -> str:
+    """UTF-8, or the UTF-16 that a byte-order mark declares. Nothing is guessed."""
     try:
-        yield io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig", newline="")
+        text: str = webencodings.decode(content, "utf-8", errors="strict")[0]
     except UnicodeDecodeError:
         raise InvalidInput("is not UTF-8 text. Save it as UTF-8") from None
+    return text
+
+
+def as_text(content: bytes) -> TextIO:
+    """The content as a stream of text, with its line ends as they are."""
+    # A StringIO would take four bytes a character.
+    return io.TextIOWrapper(io.BytesIO(decode(content).encode()), encoding="utf-8", newline="")
 
 
 def read_text(path: str | os.PathLike[str], most: int) -> str:
-    with as_text(read_bytes(path, most)) as text:
-        return text.read()
+    return decode(read_bytes(path, most))
 
 
 def check_not_input(path: str | os.PathLike[str], inputs: Iterable[Path]) -> None:
