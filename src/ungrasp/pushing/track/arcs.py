@@ -60,6 +60,11 @@ class Arcs(NamedTuple):
         return chord[:, ::-1] * (1, -1) / norm(chord)[:, None]
 
     @property
+    def middle(self) -> Array:
+        bulge = self.chord[:, ::-1] * (-1, 1) * np.tan(self.turn / 4)[:, None]
+        return (self.start + self.end + bulge) / 2
+
+    @property
     def kink(self) -> Array:
         """For a closed loop, the turn away from the part at each arc's start."""
         chord, before = self.chord, np.roll(self.chord, 1, axis=0)
@@ -69,23 +74,23 @@ class Arcs(NamedTuple):
 
     def normal_at(self, points: Array) -> Array:
         """At a point of each arc, into the part."""
-        return self.normal - self.curvature[:, None] * (points - self.point(0.5))
+        return self.normal - self.curvature[:, None] * (points - self.middle)
 
-    def point(self, share: Array | float) -> Array:
+    def point(self, share: Array) -> Array:
         """The point at that share of each arc's length."""
         scale = share * np.sinc(share * self.turn / (2 * np.pi)) / np.sinc(self.turn / (2 * np.pi))
         return self.start + rotate(self.chord, (1 - share) * self.turn / 2) * scale[:, None]
 
     def share(self, points: Array) -> Array:
         """The inverse of `point`, for a point of each arc's whole circle or line."""
-        offset, normal = points - self.point(0.5), self.normal
+        offset, normal = points - self.middle, self.normal
         along, curvature = cross(normal, offset), self.curvature
         angle = np.arctan2(curvature * along, 1 - curvature * dot(normal, offset))
         return 0.5 + np.divide(angle, self.turn, out=along / self.length, where=self.turn != 0)
 
     def gap(self, points: Array) -> Array:
         """Distance of a nearby point from each arc's whole circle or line, positive outside."""
-        offset = points - self.point(0.5)
+        offset = points - self.middle
         return self.curvature * dot(offset, offset) / 2 - dot(self.normal, offset)
 
     def between(self, first: Array, last: Array) -> "Arcs":

@@ -8,7 +8,6 @@ will not do: it turns arcs into chords, and first drops concave detail from its 
 import numpy as np
 import shapely
 
-from ungrasp.mechanics.polygons import edges_of
 from ungrasp.pushing.track.arcs import Arcs, dot, norm
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import InvalidInput
@@ -35,7 +34,8 @@ def offset_loops(shape: Shape, centre: Array, radius: float) -> list[Arcs]:
     if not rings:
         return loops
     body = shapely.transform(shape.geometry, lambda points: points - centre)
-    edges = shapely.STRtree(shapely.linestrings(edges_of(rings)))
+    edges = shapely.MultiLineString([np.vstack([ring, ring[0]]) for ring in rings])
+    shapely.prepare(edges)
     for slack in _SLACKS:
         raw = Arcs.join([_raw(ring, radius - slack) for ring in rings]).quartered()
         kept = _outermost(_cut(raw), body, edges, radius - slack)
@@ -84,9 +84,9 @@ def _cut(arcs: Arcs) -> Arcs:
 def _crossings(one: Arcs, other: Arcs) -> tuple[Array, Array]:
     """Where each pair's whole circles or lines cross; not finite where they do not."""
     # About the first's middle, each is the set where curvature |x|² / 2 - n · x + c = 0.
-    origin = one.point(0.5)
+    origin = one.middle
     bend, normal, other_bend = one.curvature, one.normal, other.curvature
-    other_normal = other.normal + other_bend[:, None] * (other.point(0.5) - origin)
+    other_normal = other.normal + other_bend[:, None] * (other.middle - origin)
     other_constant = other.gap(origin)
     # A line through the crossings: the first itself, if straight, or else their radical axis.
     straight = bend == 0
@@ -105,30 +105,27 @@ def _crossings(one: Arcs, other: Arcs) -> tuple[Array, Array]:
     return foot + along * (2 * gap / total)[:, None], foot + along * (total / bend)[:, None]
 
 
-def _outermost(arcs: Arcs, body: shapely.Geometry, edges: shapely.STRtree, radius: float) -> Arcs:
+def _outermost(arcs: Arcs, body: shapely.Geometry, edges: shapely.Geometry, radius: float) -> Arcs:
     """The arcs that no other part of the shape comes nearer to than `radius`."""
     # A stub that is shorter than this may be too shallow to tell from the true boundary.
     arcs = arcs.take(norm(arcs.chord) > 4 * np.sqrt(_ROUNDING * radius))
-    if len(arcs.turn) > 5 * len(edges):  # a jagged outline: rule most out cheaply
+    if len(arcs.turn) > 5 * shapely.count_coordinates(
+        edges
+    ):  # a jagged outline: rule most out cheaply
         core = shapely.buffer(body, 0.97 * radius)
-        arcs = arcs.take(~shapely.contains_xy(core, arcs.point(0.5)))
-    middles = arcs.point(0.5)
-    clear = _distance(edges, middles) > radius - _ROUNDING
+        arcs = arcs.take(~shapely.contains_xy(core, arcs.middle))
+    middles = arcs.middle
+    clear = ~shapely.dwithin(edges, shapely.points(middles), radius - _ROUNDING)
     return arcs.take(clear & ~shapely.contains_xy(body, middles))
 
 
-def _pinched(loops: list[Arcs], edges: shapely.STRtree, radius: float) -> bool:
+def _pinched(loops: list[Arcs], edges: shapely.Geometry, radius: float) -> bool:
     """Whether the pusher only just fits somewhere. A channel of no width has no sides."""
     return any(
         loop.kink.max() > np.pi - 1e-3
-        or _distance(edges, loop.point(0.5) - 1e-8 * loop.normal).min() < radius
+        or shapely.dwithin(edges, shapely.points(loop.middle - 1e-8 * loop.normal), radius).any()
         for loop in loops
     )
-
-
-def _distance(edges: shapely.STRtree, points: Array) -> Array:
-    found = edges.query_nearest(shapely.points(points), return_distance=True, all_matches=False)
-    return np.asarray(found[1])
 
 
 def _link(arcs: Arcs) -> list[Arcs] | None:

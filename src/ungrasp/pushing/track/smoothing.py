@@ -54,6 +54,8 @@ def smoothed(loop: Arcs, deviation: float, tilt: float) -> Smoothed:
         breaks = np.flatnonzero(reach > reach.max() - _TIE)
         breaks = breaks if len(breaks) <= _MOST_SEEDS else breaks[:1]
     count = len(loop.turn)
+    if len(breaks) == count:
+        return Smoothed(loop, loop, np.ones(count, np.intp))
     loop = loop.take(np.roll(np.arange(count), -breaks[0]))
     breaks = np.append(breaks - breaks[0], count)
     travelled = np.append(0.0, np.cumsum(loop.length))
@@ -81,5 +83,5 @@ def _strays(
     """Whether each fitted arc is too far from the run of the loop that it stands for."""
     covering = fitted.take(np.repeat(np.arange(len(breaks) - 1), np.diff(breaks)))
     with np.errstate(all="ignore"):  # a run that closes on itself has no chord
-        gaps = np.maximum(np.abs(covering.gap(loop.start)), np.abs(covering.gap(loop.point(0.5))))
+        gaps = np.maximum(np.abs(covering.gap(loop.start)), np.abs(covering.gap(loop.middle)))
         return ~(np.maximum.reduceat(gaps, breaks[:-1]) <= deviation) | (np.abs(fitted.turn) > 1.6)
