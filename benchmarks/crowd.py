@@ -2,6 +2,7 @@
 
 import time
 from functools import partial
+from itertools import product
 
 import mujoco
 import numpy as np
@@ -65,6 +66,42 @@ def pile(count, seed):
         parts.append(part.replace(pose=poses[first]))
         taken = taken.union(shapes[first])
     return ungrasp.Scene(table={"friction": 0.3}, objects=parts)
+
+
+def crush(seed, tool, count):
+    """A pile of 12 in a corner of two walls, and paths through it towards that corner.
+
+    The seed makes the walls 20 mm or 1 mm thick, of one height or two, lapped or not.
+    """
+    scene, random = pile(12, seed), np.random.default_rng(seed)
+    x, y = shapely.total_bounds(_outlines(scene, scene.start_poses()[None]))[2:] + 0.002
+    thick, lap = (0.02, 0.02, 0.001, 0.001)[seed % 4], seed % 4 != 2
+    walls = [
+        {"box": (thick, 0.8), "at": (x + thick / 2, y - 0.4), "height": 0.05},
+        {"box": (0.8, thick), "at": (x + lap * thick - 0.4, y + thick / 2)}
+        | {"height": 0.06 if seed % 4 == 1 else 0.05},
+    ]
+    ways = heading(random.uniform(-0.3, np.pi / 2 + 0.3, (count, 1)))
+    paths = random.uniform(-0.04, 0.04, (count, 1, 2)) + ways * np.array([[-0.22], [0.2]])
+    return scene.replace(obstacles=walls, pusher={"tool": tool}), paths
+
+
+def _outlines(scene, poses):
+    parts = [part.shape.placed(poses[:, index]) for index, part in enumerate(scene.objects)]
+    return np.stack(parts + [np.full(len(poses), o.shape.geometry) for o in scene.obstacles], 1)
+
+
+def overlaps(scene, poses):
+    """For poses (N, M, 3), the widest circle (N,) that an object shares with anything."""
+    shapes = _outlines(scene, poses)
+    a, b = np.triu_indices(len(scene.objects), 1, shapes.shape[1])
+    low, high = np.split(shapely.bounds(shapes), 2, axis=-1)
+    row, pair = np.nonzero(((low[:, a] < high[:, b]) & (low[:, b] < high[:, a])).all(axis=-1))
+    shared = shapely.intersection(shapes[row, a[pair]], shapes[row, b[pair]])
+    real, widest = shapely.area(shared) > 1e-9, np.zeros(len(poses))
+    radii = shapely.length(shapely.maximum_inscribed_circle(shared[real], 1e-5))
+    np.maximum.at(widest, row[real], 2 * radii)
+    return widest
 
 
 class Replayer:
@@ -131,6 +168,30 @@ def sweeping():
         yield name, f"median {median:.2f} mm, 90% within {high:.1f} mm"
 
 
+def slipping():
+    """Why the sweep differs: one box on a blade that moves inside its friction cone of 17°."""
+    box = {"name": "box", "box": (0.033, 0.033), "height": 0.02, "mass": 0.1, "pose": (0, 0, 0)}
+    scene = boxes(4, 5, 0)[0].replace(objects=[box])
+    path, angles = np.array([(-0.02, 0), (0.08, 0.02)]), np.zeros(2)
+    stuck = 0.02 * (0.08 + scene.pusher.tool.thickness / 2 + 0.0165) / 0.1
+    ends = {
+        "ours": _predict(scene, path, angles=angles),
+        "MuJoCo": Replayer(scene, native_boxes=True)(path, angles)[0],
+        "MuJoCo, with no chatter": Replayer(scene, native_boxes=True, steady=True)(path, angles)[0],
+    }
+    for name, end in ends.items():
+        yield f"Slip in {stuck * 1000:.0f} mm sideways, {name}", f"{(stuck - end[1]) * 1000:.1f} mm"
+
+
+def crushing():
+    depths = []
+    for seed, tool in product(range(100, 108), ("tip", "fingers", "blade")):
+        scene, paths = crush(seed, tool, 200)
+        depths += list(overlaps(scene, _predict(scene, paths)) * 1000)
+    figure = f"median {np.median(depths):.2f} mm, at most {max(depths):.2f} mm"
+    yield f"Overlap after {len(depths):,} pushes into a corner", figure
+
+
 def scaling():
     def cost(rows, columns, width=None):
         cases = [boxes(rows, columns, seed, width) for seed in range(100, 104)]
@@ -171,4 +232,4 @@ def grasps():
     yield "The grasp test, for one target among 20", f"{each * 1e6:.1f} µs"
 
 
-SECTIONS = {"sweeping": sweeping, "scaling": scaling, "piles": piles, "grasps": grasps}
+SECTIONS = {each.__name__: each for each in (sweeping, slipping, scaling, crushing, piles, grasps)}

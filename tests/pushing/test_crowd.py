@@ -1,16 +1,21 @@
 """The many-contact solver, against MuJoCo and against the one-contact kernel."""
 
+import signal
+import threading
+import time
+
 import numpy as np
 import pytest
 import shapely
 
 import ungrasp
-from benchmarks.crowd import Replayer, boxes, pile
+from benchmarks.crowd import Replayer, boxes, crush, overlaps, pile
 from benchmarks.parts import SHAPES, random_pushes, scene_of
-from ungrasp.pushing.crowd import crowd_of
+from ungrasp.pushing.crowd import Crowd, crowd_of
 from ungrasp.robots.mujoco import MujocoRobot
-from ungrasp.world.poses import heading, separation
+from ungrasp.world.poses import heading, separation, to_table
 from ungrasp.world.shape import Shape
+from ungrasp.world.stroke import facing
 
 BOX = SHAPES["box"]
 
@@ -112,3 +117,80 @@ def test_a_pad_or_a_cup_drags_as_in_mujoco(tool, press, suction):
     end = ungrasp.predict(scene, (0, 0, 0), path, **hold)
     assert end[:2] == pytest.approx(robot.poses[0, :2], abs=0.002)
     assert (end[0] < -0.025) == (press != 1)
+
+
+@pytest.mark.parametrize(
+    ("seed", "tool"), [(1, "tip"), (2, "blade"), (3, "fingers"), (4, "fingers")]
+)
+def test_a_pile_crushed_into_a_corner_jams_with_nothing_inside_anything(seed, tool):
+    scene, paths = crush(seed, tool, 100)
+    run = ungrasp.simulate(scene, scene.start_poses(), paths, samples=3)
+    assert run.stopped.mean() > 0.6
+    assert overlaps(scene, run.trajectory[:, 1:].reshape(200, -1, 3)).max() < 3e-4
+    for tip in scene.pusher.tips:
+        centres = shapely.points(to_table(np.c_[run.pusher[:, -1], facing(paths)[:, 0]], tip))
+        for index, part in enumerate(scene.objects):
+            gaps = shapely.distance(part.shape.placed(run.poses[:, index]), centres)
+            assert gaps.min() > scene.pusher.radius - 3e-4
+
+
+def test_the_measure_of_overlap_sees_a_corner_in_a_wall():
+    scene = scene_of(BOX, obstacles=[{"box": (0.02, 1), "at": (0.05, 0), "height": 0.05}])
+    depths = overlaps(scene, np.array([[(-0.001, 0, 0)], [(0.002, 0, 0)]]))
+    assert depths == pytest.approx((0, 0.002), abs=3e-5)
+
+
+def test_a_sharp_corner_comes_to_rest_in_a_notch():
+    notch = [(0, 0), (-0.1, 0.1), (0.1, 0.1), (0.1, -0.1), (-0.1, -0.1)]
+    dart = {"outline": [(0, 0), (-0.05, 0.015), (-0.05, -0.015)]}
+    walls = [{"outline": notch, "height": 0.05, "friction": 0.05}]
+    scene = scene_of(dart, pusher={"tool": {"kind": "blade", "width": 0.03}}, obstacles=walls)
+    poses = np.column_stack([np.full(40, -0.02), np.linspace(-0.002, 0.002, 40), np.zeros(40)])
+    run = ungrasp.simulate(scene, poses, [(-0.075, 0), (0, 0)], samples=2)
+    assert run.stopped.all()
+    assert np.abs(run.poses[:, :2]).max() < 2e-4
+
+
+@pytest.mark.parametrize("tool", ["tip", "blade"])
+def test_simulate_solves_a_crowded_push_once(tool, monkeypatch):
+    scene, path = pile(8, 0).replace(pusher={"tool": tool}), [(-0.15, 0), (0, 0)]
+    ends, calls, run = ungrasp.predict(scene, scene.start_poses(), path), [], Crowd.run
+    monkeypatch.setattr(Crowd, "run", lambda *a, **k: calls.append(0) or run(*a, **k))
+    assert np.array_equal(ungrasp.simulate(scene, scene.start_poses(), path).poses, ends)
+    assert len(calls) == 1
+
+
+def test_a_call_that_outlasts_its_allowance_gives_the_same_result(monkeypatch):
+    scene, path = boxes(3, 3, 0)
+    ends = ungrasp.predict(scene, scene.start_poses(), path)
+    monkeypatch.setattr("ungrasp.pushing.crowd._PROMPT", 1000)
+    assert np.array_equal(ungrasp.predict(scene, scene.start_poses(), path), ends)
+
+
+@pytest.fixture
+def interruptible():
+    """A shell's background job starts with Ctrl-C ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("interruptible")
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs POSIX signals")
+@pytest.mark.parametrize("kind", ["crowd", "exact"])
+def test_ctrl_c_ends_a_push_that_would_take_minutes(kind):
+    circles = 0.5 * heading(np.arange(20_000) * 0.5)
+    if kind == "crowd":
+        cups = {"box": (0.3, 0.3), "holes": [{"box": (0.2, 0.2)}]}
+        scene, options = scene_of(cups, pusher={"tool": "fingers"}), {"tolerance": 1e-7}
+    else:
+        scene, options = scene_of(SHAPES["frame"]), {"limit_surface": "exact", "workers": 2}
+    ungrasp.predict(scene, (0.5, 0, 0), circles[:2], **options)
+    timer = threading.Timer(1.0, signal.pthread_kill, (threading.get_ident(), signal.SIGINT))
+    before, start = threading.active_count(), time.process_time()
+    timer.start()
+    with pytest.raises(KeyboardInterrupt):
+        ungrasp.predict(scene, [(0.5, 0, 0)] * 4, circles, **options)
+    timer.join()
+    assert time.process_time() - start < 10
+    assert threading.active_count() == before

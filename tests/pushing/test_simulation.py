@@ -4,7 +4,8 @@ import pytest
 import ungrasp
 from benchmarks.parts import SHAPES, random_pushes, scene_of
 from ungrasp import Mode, Status
-from ungrasp.mechanics import friction_length
+from ungrasp.mechanics import ellipsoid_wrench, friction_length
+from ungrasp.pushing.preparation import engines
 from ungrasp.world.poses import cross, rotate, to_table
 
 BOX, ORIGIN = scene_of(SHAPES["box"]), (0.0, 0.0, 0.0)
@@ -69,3 +70,15 @@ def test_each_row_has_its_own_status():
 def test_too_many_samples_are_refused():
     with pytest.raises(ungrasp.InvalidInput, match="samples"):
         ungrasp.simulate(BOX, np.zeros((1000, 3)), [(0, 0), (1, 0)], samples=10**6)
+
+
+def test_the_trace_s_wrenches_are_those_of_the_ellipsoid_s_law():
+    (engine,), (poses, paths) = engines(BOX), random_pushes(BOX, 50, points=4)
+    twists, wrenches = np.empty((2, 50, 4, 7))
+    engine.run(poses, paths, trace=twists)
+    engine.run(poses, paths, trace=wrenches, load=2.0)
+    moves = twists[..., 3:6].any(axis=-1)
+    expected = ellipsoid_wrench(twists[moves][:, 3:6], 2.0, friction_length(BOX.object()))
+    assert 50 < moves.sum() < 200
+    assert wrenches[moves][:, 3:6] == pytest.approx(expected)
+    assert not wrenches[~moves][:, 3:6].any()

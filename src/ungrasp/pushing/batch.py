@@ -1,10 +1,10 @@
 """Users' poses and paths, broadcast against each other and laid out as rows."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ungrasp.kernels.layout import ANGLE_LIMIT, COORDINATE_LIMIT
 from ungrasp.world.arrays import Array, Indices, floats, require
@@ -63,7 +63,7 @@ class Rows(NamedTuple):
         return Rows(poses, paths, self.shape)
 
 
-def some(array: Array, rows: Indices) -> Array:
+def some(array: NDArray[Any], rows: Indices | slice) -> NDArray[Any]:
     """Those rows of an array that has N, or one that serves all."""
     return array[rows] if len(array) > 1 else array
 

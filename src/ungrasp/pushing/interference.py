@@ -8,6 +8,7 @@ something did meet something else.
 import math
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,17 +16,22 @@ from numpy.typing import NDArray
 from ungrasp.kernels.crowd.layout import BLOCKED, CROWDED, NEAR_PART
 from ungrasp.kernels.layout import TOUCHED, UNRESOLVED
 from ungrasp.pushing.batch import Rows, some
-from ungrasp.pushing.crowd import Crowd
+from ungrasp.pushing.crowd import Crowd, Swept
 from ungrasp.pushing.engine import Engine
 from ungrasp.pushing.exact import ExactEngine
-from ungrasp.world.arrays import Array
+from ungrasp.world.arrays import Array, Indices
 from ungrasp.world.errors import Declined
 
 Ends = tuple[Array, NDArray[np.uint8]]
 """Poses (N, M, 3), and status (N, M)."""
 
-_SAMPLES, _BLOCK = 12, 4096
+Sweeper = Callable[[Indices], Swept]
+"""Runs those rows in the many-contact solver."""
+
+_SAMPLES, _BLOCK = 12, 50_000
 """Along each path that gets a closer look, and how many of those are taken at once."""
+_PAIRS = 2_000_000
+"""How many clearances to test in one call: few enough that Ctrl-C is prompt."""
 
 
 @cache
@@ -85,25 +91,33 @@ def settle(
     models: Array | None,
     workers: int | None,
     alone: Ends,
+    sweep: Sweeper | None = None,
 ) -> None:
-    """Correct `alone` in the rows where an object, or the tip, meets something else."""
+    """Correct `alone` in the rows where an object, or the tip, meets something else.
+
+    A caller that wants more of those rows than their ends can give its own `sweep`.
+    """
     (ends, status), plain = alone, all(type(engine) is Engine for engine in ready)
     poses = rows.poses.reshape(-1, len(ready), 3)
     models = crowd.models if models is None else np.ascontiguousarray(models)
     suspect = np.empty(len(ends), np.uint8)
     paths = rows.paths + crowd.offset if crowd.offset.any() else rows.paths
     inputs = (np.ascontiguousarray(each) for each in (poses, paths, models))
-    _screen()(*crowd.world, 1.0 if plain else 1.5, *inputs, ends, status, suspect)
+    batch: tuple[NDArray[Any], ...] = (*inputs, ends, status, suspect)
+    size = _PAIRS // (len(crowd.world.things) * (paths.shape[1] + len(ready))) + 1
+    for start in range(0, len(ends), size):
+        chunk = batch if size >= len(ends) else (some(a, slice(start, start + size)) for a in batch)
+        _screen()(*crowd.world, 1.0 if plain else 1.5, *chunk)
     if len(ready) == 1 and plain:  # the others vary their models on the way
         near = np.flatnonzero((suspect == NEAR_PART) & (status[:, 0] == TOUCHED))
-        for at in np.split(near, range(_BLOCK, len(near), _BLOCK)) if len(near) else ():
+        size = _BLOCK // ((_SAMPLES + paths.shape[1]) * (len(crowd.world.vertices) // 100 + 1)) + 1
+        for at in (near[start : start + size] for start in range(0, len(near), size)):
             own = some(rows.poses, at), some(rows.paths, at), some(models[:, 0], at)
             suspect[at[_skirts(crowd, ready[0], *own, len(at), workers)]] = 0
     if not len(at := np.flatnonzero(suspect)):
         return
-    swept = crowd.run(
-        some(poses, at), some(rows.paths, at), models=some(models, at), workers=workers
-    )
+    own = some(poses, at), some(rows.paths, at), some(models, at)
+    swept = sweep(at) if sweep else crowd.run(*own[:2], models=own[2], workers=workers)
     if (met := interfered(swept.status)).any() and isinstance(ready[0], ExactEngine):
         raise Declined(
             f"push {at[met][0]} meets an obstacle or a neighbour, and the exact limit surface is"

@@ -11,7 +11,7 @@ from ungrasp.pushing.crowd import Crowd, crowd_of
 from ungrasp.pushing.engine import Engine
 from ungrasp.pushing.exact import ExactEngine
 from ungrasp.pushing.handling import Handling, handle
-from ungrasp.pushing.interference import push_apart, settle
+from ungrasp.pushing.interference import Sweeper, push_apart, settle
 from ungrasp.pushing.preparation import TOLERANCE, LimitSurface, engines
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import BadValue, Declined, Error, keyed
@@ -54,7 +54,7 @@ def predict(
         height: Of the contact, which picks a mesh's cross-section. The tool passes over all that
             is lower. By default, the lowest.
         limit_surface: "exact" applies Coulomb's law at each foot, or over the base, and ignores
-            `friction_length`. It is worth its cost, a thousandfold, for a part on known feet.
+            `friction_length`. It is worth its cost, a hundredfold, for a part on known feet.
         tolerance: The numerical error allowed over a 100 mm push, in metres, and as many
             degrees as it has millimetres.
         workers: Threads for a large batch. By default, one a core. Results do not depend on it.
@@ -89,14 +89,20 @@ class Job(NamedTuple):
     def crowd(self) -> Crowd:
         return crowd_of(self.scene, self.height, 10 * self.ready[0].step_error, self.ready)
 
-    def push(self, workers: int | None) -> tuple[Array, NDArray[np.uint8]]:
+    def push(
+        self, workers: int | None, sweep: Sweeper | None = None
+    ) -> tuple[Array, NDArray[np.uint8]]:
         """As `push_rows`."""
         if self.handling is None:
-            return push_rows(self.scene, self.ready, self.rows, workers, height=self.height)
+            return push_rows(*self[:3], workers, height=self.height, sweep=sweep)
         check_workers(workers)
         poses = self.rows.poses
         starts = poses.reshape(len(poses), len(self.ready), 3)
-        swept = self.crowd.run(starts, self.rows.paths, **self.handling._asdict(), workers=workers)
+        if sweep:
+            swept = sweep(np.arange(len(poses)))
+        else:
+            held = self.handling._asdict()
+            swept = self.crowd.run(starts, self.rows.paths, **held, workers=workers)
         return swept.poses.reshape(poses.shape), swept.status.reshape(poses.shape[:-1])
 
 
@@ -147,11 +153,13 @@ def push_rows(
     models: Array | None = None,
     *,
     height: float | None = None,
+    sweep: Sweeper | None = None,
 ) -> tuple[Array, NDArray[np.uint8]]:
     """End poses (N, 3) and status (N,); for several objects, (N, M, 3) and (N, M).
 
     `models` gives each row its own, as `Engine.run` takes them: (N, 4), or (N, M, 4) for several
     objects. `rows.shape` must stand for those N rows. `height` is the one that `ready` is for.
+    `sweep` is as for `settle`.
     """
     check_workers(workers)
     objects, is_round = len(ready), scene.pusher.tool.is_round
@@ -175,7 +183,7 @@ def push_rows(
     if objects > 1:
         ends, status = push_apart(crowd, ready, rows, models, workers)
     alone = ends.reshape(-1, objects, 3), status.reshape(-1, objects)
-    settle(crowd, ready, rows, models, workers, alone)
+    settle(crowd, ready, rows, models, workers, alone, sweep)
     if len(unfinished := np.argwhere(status & layout.UNRESOLVED)):
         row = unfinished[0, 0]
         raise Error(f"push {row} did not finish within the step limit: use a larger `tolerance`")

@@ -7,7 +7,7 @@ import numpy as np
 
 from ungrasp.mechanics.support import friction_length, support_of
 from ungrasp.pushing.engine import Engine
-from ungrasp.pushing.exact import ExactEngine
+from ungrasp.pushing.exact import ExactEngine, footing_of
 from ungrasp.pushing.fitted import fitted_engine
 from ungrasp.pushing.track import build_track
 from ungrasp.world.errors import BadValue, InvalidInput, keyed
@@ -66,8 +66,8 @@ def _build(
     if limit_surface == "ellipsoid":
         return Engine(track, model, tolerance / 10)
     feet = support_of(part).as_feet()
-    stride = 0.025 * feet.length * np.sqrt(looseness)
-    return ExactEngine(track, model, tolerance / 10, feet, stride, shape.radius_about(feet.centre))
+    footing = footing_of(feet, shape.radius_about(feet.centre) + track.radius, looseness)
+    return ExactEngine(track, model, tolerance / 10, footing)
 
 
 def _setting(name: str, value: object, low: float, high: float) -> float:

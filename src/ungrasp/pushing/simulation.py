@@ -1,6 +1,6 @@
 """Pushes with their whole course: trajectories, contact modes, forces and status."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum, IntFlag
 
 import numpy as np
@@ -9,11 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 from ungrasp.kernels import layout
 from ungrasp.kernels.crowd import layout as crowding
 from ungrasp.mechanics.forces import push_force
+from ungrasp.pushing.crowd import Swept
 from ungrasp.pushing.handling import Handling
 from ungrasp.pushing.interference import interfered
 from ungrasp.pushing.prediction import Job, prepare
 from ungrasp.pushing.preparation import TOLERANCE, LimitSurface
-from ungrasp.world.arrays import Array
+from ungrasp.world.arrays import Array, Indices
 from ungrasp.world.errors import BadValue
 from ungrasp.world.objects import Object
 from ungrasp.world.poses import to_table
@@ -121,24 +122,22 @@ def simulate(
 
 def follow(job: Job, samples: int | None, workers: int | None) -> Simulation:
     """Simulate pushes that have been checked."""
-    scene, (ends, status) = job.scene, job.push(workers)
-    starts, lines, shape = job.rows.filled()
-    count, objects = len(ends), len(job.ready)
-    starts, flags = starts.reshape(count, objects, 3), status.reshape(count, objects)
-    samples = _sample_count(samples, count * objects, lines.shape[1])
-    turns = None
+    scene, (starts, lines, shape), objects = job.scene, job.rows.filled(), len(job.ready)
+    starts = starts.reshape(len(lines), objects, 3)
+    samples = _sample_count(samples, len(lines) * objects, lines.shape[1])
+    crowded = _Crowded(job, starts, lines, samples, workers)
+    ends, status = job.push(workers, crowded.sweep)
+    flags, turns = status.reshape(starts.shape[:2]), None
     if job.handling:
-        course, pusher, turns = _together(job, starts, lines, job.handling, samples, workers)
+        course, pusher, turns = crowded.course, crowded.tool[..., :2], crowded.tool[..., 2]
     elif not (met := interfered(flags)).any():
         pusher = _subdivide(lines, samples)
         course = _apart(job, starts, pusher, flags, workers)
     else:
-        course, pusher = np.empty((count, samples, objects, 7)), _subdivide(lines, samples)
+        course, pusher = np.empty((len(lines), samples, objects, 7)), _subdivide(lines, samples)
         course[~met] = _apart(job, starts[~met], pusher[~met], flags[~met], workers)
-        plain = Handling(facing(lines[met]), np.zeros(1), np.zeros(1))
-        course[met], pusher[met], _ = _together(
-            job, starts[met], lines[met], plain, samples, workers
-        )
+        kept = met[crowded.rows]
+        course[met], pusher[met] = crowded.course[kept], crowded.tool[kept, :, :2]
     course[:, -1, :, :3] = ends.reshape(starts.shape)
     for index, part in enumerate(scene.objects if scene.table.bounds else ()):
         flags[leaves_table(scene, part, course[:, :, index, :3]), index] |= _OFF_TABLE
@@ -165,31 +164,49 @@ def _apart(
     for index, (part, engine) in enumerate(zip(job.scene.objects, job.ready, strict=True)):
         trace = np.zeros((*doubled.shape[:2], 7))
         if flags[:, index].any():
-            engine.run(starts[:, index].copy(), doubled, trace=trace, workers=workers)
+            load = float(push_force(part.mass, job.scene.table_friction(part).middle))
+            engine.run(starts[:, index].copy(), doubled, trace=trace, load=load, workers=workers)
             trace[:, 1, 3:] = 0.0  # nothing moves until the pusher does
-            load = push_force(part.mass, job.scene.table_friction(part).middle)
-            trace[..., 3:6] = load * engine.wrench(trace[..., 3:6], trace[..., 2])
         else:
             trace[..., :3] = starts[:, None, index]
         courses.append(trace[:, 1:])
     return courses[0][:, :, None] if len(courses) == 1 else np.stack(courses, axis=2)
 
 
-def _together(
-    job: Job, starts: Array, lines: Array, handling: Handling, samples: int, workers: int | None
-) -> tuple[Array, Array, Array]:
-    """The course (N, S, M, 7) under many contacts, with the tool's centre and its angle."""
-    crowd, points = job.crowd, lines.shape[1]
-    tool = np.concatenate([lines, handling.angles[..., None]], axis=2)
-    places = np.broadcast_to(np.arange(points)[:, None], (*lines.shape[:2], 1))
-    scale = (1, 1, crowd.world.shapes["extent"][crowd.world.things["outline"][-1]], 0)
-    marks = _subdivide(np.concatenate([tool, places], axis=2), samples, scale)[..., 3]
-    swept = crowd.run(starts, lines, **handling._asdict(), marks=marks, workers=workers)
-    marks = np.minimum(marks, swept.reached[:, None])
-    before, rows = marks.astype(int), np.arange(len(lines))[:, None]
-    first, second = tool[rows, before], tool[rows, np.minimum(before + 1, points - 1)]
-    tool = first + (marks - before)[..., None] * (second - first)
-    return swept.trace, tool[..., :2], tool[..., 2]
+@dataclass
+class _Crowded:
+    """Runs a job's rows under many contacts, and keeps their course.
+
+    Attributes:
+        rows: (R,) those that were run.
+        course: (R, S, M, 7).
+        tool: (R, S, 3) its centre and its angle.
+    """
+
+    job: Job
+    starts: Array
+    lines: Array
+    samples: int
+    workers: int | None
+    rows: Indices = field(init=False)
+    course: Array = field(init=False)
+    tool: Array = field(init=False)
+
+    def sweep(self, rows: Indices) -> Swept:
+        crowd, lines, points = self.job.crowd, self.lines[rows], self.lines.shape[1]
+        handling = self.job.handling or Handling(facing(lines), np.zeros(1), np.zeros(1))
+        tool = np.concatenate([lines, handling.angles[..., None]], axis=2)
+        places = np.broadcast_to(np.arange(points)[:, None], (*lines.shape[:2], 1))
+        scale = (1, 1, crowd.world.shapes["extent"][crowd.world.things["outline"][-1]], 0)
+        marks = _subdivide(np.concatenate([tool, places], axis=2), self.samples, scale)[..., 3]
+        held = handling._asdict()
+        swept = crowd.run(self.starts[rows], lines, **held, marks=marks, workers=self.workers)
+        marks = np.minimum(marks, swept.reached[:, None])
+        before, each = marks.astype(int), np.arange(len(lines))[:, None]
+        first, second = tool[each, before], tool[each, np.minimum(before + 1, points - 1)]
+        self.rows, self.course = rows, swept.trace
+        self.tool = first + (marks - before)[..., None] * (second - first)
+        return swept
 
 
 def _sample_count(samples: int | None, courses: int, points: int) -> int:
@@ -207,12 +224,15 @@ def _subdivide(paths: Array, samples: int, scale: ArrayLike = 1.0) -> Array:
     lengths = np.linalg.norm(np.multiply(np.diff(paths, axis=1), scale), axis=2) + 1e-30
     travelled = np.cumsum(lengths, axis=1)
     extra = np.rint(travelled / travelled[:, -1:] * (samples - points)).astype(int)
-    parts = 1 + np.diff(extra, axis=1, prepend=0).ravel()
-    segment = np.repeat(np.arange(len(parts)), parts)
-    share = (np.arange(len(segment)) - (np.cumsum(parts) - parts)[segment]) / parts[segment]
-    start, end = paths[:, :-1].reshape(-1, size)[segment], paths[:, 1:].reshape(-1, size)[segment]
-    inner = (start + share[:, None] * (end - start)).reshape(count, samples - 1, size)
-    return np.concatenate([inner, paths[:, -1:]], axis=1)
+    parts = 1 + np.diff(extra, axis=1, prepend=0, append=extra[:, -1:]).ravel()
+    steps = np.arange(count * samples, dtype=float)
+    steps -= np.repeat(np.cumsum(parts, dtype=float) - parts, parts)
+    fine = np.empty((count, samples, size))
+    for axis, corners in enumerate(np.moveaxis(paths, 2, 0)):
+        way = np.repeat(np.diff(corners, axis=1, append=corners[:, -1:]).ravel() / parts, parts)
+        way *= steps
+        np.add(np.repeat(corners.ravel(), parts), way, out=fine.reshape(-1, size)[:, axis])
+    return fine
 
 
 def leaves_table(scene: Scene, part: Object, trajectory: Array) -> NDArray[np.bool_]:

@@ -25,6 +25,14 @@ def inwards(body: Records, x: float, y: float) -> tuple[float, float]:
 
 
 @inlined
+def on_table(work: Work, index: int, vertex: int) -> tuple[float, float]:
+    """Where a vertex of a body is."""
+    body = work.bodies[index]
+    x, y = outwards(body, work.vertices[vertex].x, work.vertices[vertex].y)
+    return body.ox + x, body.oy + y
+
+
+@inlined
 def _bound(body: Records, shape: Records) -> None:
     x, y = outwards(body, shape.x, shape.y)
     body.bx, body.by = body.ox + x, body.oy + y
@@ -59,8 +67,10 @@ def moves(body: Records) -> bool:
 def apply(body: Records, fx: float, fy: float, moment: float, load: float) -> None:
     """Add a wrench, and the motion with which the body answers it."""
     body.fx, body.fy, body.moment = body.fx + fx, body.fy + fy, body.moment + moment
-    body.vx, body.vy = body.vx + body.mobility * fx, body.vy + body.mobility * fy
-    body.w, body.load = body.w + body.turning * moment, body.load + load
+    body.load += load
+    if body.mobility:  # or each of the tool's contacts would wait for the one before
+        body.vx, body.vy = body.vx + body.mobility * fx, body.vy + body.mobility * fy
+        body.w += body.turning * moment
 
 
 @inlined
@@ -85,6 +95,25 @@ def involve(work: Work, index: int) -> None:
             state.involved += 1
 
 
+@inlined
+def next_edges(
+    nodes: Records, shape: Records, at: int, x: float, y: float, reach: float
+) -> tuple[int, int, int]:
+    """Walk the shape's tree from node `at` to the next leaf that is within reach of a point.
+
+    Returns the range of its edges, which is empty if there is none, and the node to go on from.
+    """
+    while at < shape.end:
+        node = nodes[at]
+        if (x - node.x) ** 2 + (y - node.y) ** 2 > (reach + node.radius) ** 2:
+            at = node.skip
+        elif node.last > node.first:
+            return node.first, node.last, at + 1
+        else:
+            at += 1
+    return 0, 0, at
+
+
 @separate
 def nearest(
     vertices: Records, nodes: Records, shape: Records, x: float, y: float
@@ -96,14 +125,10 @@ def nearest(
             dx, dy = x - vertices[index].x, y - vertices[index].y
             if dx * dx + dy * dy < least:
                 least, away_x, away_y = dx * dx + dy * dy, dx, dy
-    at, reach = shape.node, inf
+    at = shape.node
     while at < shape.end:
-        node = nodes[at]
-        if (x - node.x) ** 2 + (y - node.y) ** 2 > (reach + node.radius) ** 2:
-            at = node.skip
-            continue
-        at += 1
-        for index in range(node.first, node.last):
+        first, last, at = next_edges(nodes, shape, at, x, y, sqrt(least))
+        for index in range(first, last):
             edge = vertices[index]
             dx, dy = x - edge.x, y - edge.y
             along, out = dx * edge.tx + dy * edge.ty, dx * edge.ty - dy * edge.tx
@@ -114,7 +139,6 @@ def nearest(
             elif along <= edge.length + 1e-12 and out * out < least:
                 least, side = out * out, 1.0 if out >= 0.0 else -1.0
                 away_x, away_y = edge.ty, -edge.tx
-        reach = sqrt(least)
     size = norm(away_x, away_y)
     if size == 0.0:
         away_x, size = 1.0, 1.0

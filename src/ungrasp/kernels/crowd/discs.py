@@ -3,9 +3,10 @@
 from math import inf, sqrt
 
 from ungrasp.kernels.compiling import inlined, separate
-from ungrasp.kernels.crowd.bodies import inwards, nearest, norm, outwards
+from ungrasp.kernels.crowd.bodies import inwards, nearest, next_edges, norm, on_table
 from ungrasp.kernels.crowd.contacts import NEAR, SLOP, add, over, relative
 from ungrasp.kernels.crowd.layout import Work
+from ungrasp.kernels.crowd.watching import watch
 from ungrasp.kernels.layout import Records
 
 _ROUNDING = 0.2
@@ -37,21 +38,22 @@ def _faces(corner: Records, x: float, y: float) -> bool:
 
 
 @separate
-def discs(work: Work, i: int, own: Records, j: int, other: Records, grow: float) -> None:
-    """Each disc of body i against body j."""
+def discs(work: Work, i: int, own: Records, j: int, shape: int, grow: float) -> None:
+    """Each disc of body i against a shape of body j."""
+    other, nodes = work.shapes[shape], work.nodes
     a, b, state, vertices = work.bodies[i], work.bodies[j], work.state, work.vertices
     radius, slop = own.radius + grow, SLOP * state.tolerance
     turn = _ROUNDING * (radius + other.radius)
     for vertex in range(own.first, own.last):
-        wx, wy = outwards(a, vertices[vertex].x, vertices[vertex].y)
-        wx, wy = wx + a.ox, wy + a.oy
+        wx, wy = on_table(work, i, vertex)
         pair, point = (i, j, vertex), (wx, wy, radius)
         x, y = inwards(b, wx - b.ox, wy - b.oy)
         dx, dy = relative(a, b, wx, wy, state.h)
         reach = radius + state.margin + norm(dx, dy)
-        outside, nx, ny = nearest(vertices, work.nodes, other, x, y)
+        outside, nx, ny = nearest(vertices, nodes, other, x, y)
         if outside > reach:
             continue
+        watch(work, pair, (shape, -1), point)
         if other.radius > 0.0:
             for index in range(other.first, other.last):
                 ex, ey = x - vertices[index].x, y - vertices[index].y
@@ -64,12 +66,8 @@ def discs(work: Work, i: int, own: Records, j: int, other: Records, grow: float)
             continue
         at = other.node
         while at < other.end:
-            node = work.nodes[at]
-            if (x - node.x) ** 2 + (y - node.y) ** 2 > (reach + node.radius) ** 2:
-                at = node.skip
-                continue
-            at += 1
-            for index in range(node.first, node.last):
+            first, last, at = next_edges(nodes, other, at, x, y, reach)
+            for index in range(first, last):
                 edge = vertices[index]
                 ex, ey = x - edge.x, y - edge.y
                 if edge.convex and ex * ex + ey * ey < reach * reach:

@@ -4,9 +4,10 @@ from typing import Any, NamedTuple
 
 from ungrasp.kernels.layout import Records, _record
 
-VERTEX = _record("x y tx ty length px py before graze graze_next", "convex")
+VERTEX = _record("x y tx ty length px py before graze graze_next", "convex hull next")
 """A vertex and the edge that leaves it along t, with the material on the left. The edge before
-arrived along p, and is `before` long. `graze` is 1 at a sharp convex corner and -1 elsewhere."""
+arrived along p, and is `before` long. `graze` is 1 at a sharp convex corner and -1 elsewhere.
+The edge ends at the vertex `next`. It is a `hull` edge if the whole shape is behind it."""
 
 NODE = _record("x y radius", "first last skip")
 """A circle round a run of edges, in a tree stored depth first. Only a leaf has last > first."""
@@ -30,6 +31,7 @@ BODY = _record(
             "fx fy moment load",  # the contacts' wrench, and the sum of their normal forces
             "lx ly lw",  # the motion one sweep ago
             "ux uy uw speed",  # the expected motion, and its fastest point's, over the tool's
+            "reach surprise",  # the radius that holds it in this step; the expectation's error
         ]
     ),
     "rank stamp first last old_first old_last status",
@@ -45,6 +47,12 @@ an, at, bn and bt are the moment arms of the normal and the tangent. `gap` and `
 values if nothing moves. The vertex may slide `behind` and `ahead` before it leaves its edge.
 """
 
+WATCH = _record("x y radius", "a b vertex shape edge")
+"""A vertex or a disc of body a, at (x, y) on the table, that could enter a shape of body b.
+
+`edge` is the hull edge of that shape which it is most likely to stay in front of, or -1.
+"""
+
 STATE = _record(
     " ".join(
         [
@@ -57,8 +65,8 @@ STATE = _record(
             "hold_x hold_y hold_moment slipping",  # the pad's wrench
         ]
     ),
-    "objects tool held active involved stamp base count wary overflow mark steps sweeps"
-    " tangle_body tangle_vertex",
+    "objects tool held active involved stamp base count wary overflow mark steps effort"
+    " watched tangle_body tangle_vertex",
 )
 
 
@@ -76,7 +84,8 @@ class Work(NamedTuple):
 
     `contacts` has two halves, which take turns to hold this step's and the last one's. `lists`
     holds indices: of the ranked bodies, of the objects that have contacts, of the things near any
-    that are looking and close to one, and linked lists of those that lie in each of some strips.
+    that are looking and close to one, of the near objects by strip, and of where each strip starts.
+    `allowance` holds the most effort to spend, which another thread may lower.
     """
 
     vertices: Records
@@ -85,11 +94,13 @@ class Work(NamedTuple):
     things: Records
     bodies: Records
     contacts: Records
+    watches: Records
     lists: Any
+    allowance: Any
     state: Records
 
 
-ACTIVE, INVOLVED, NEAR, CLOSE, HEAD, NEXT = range(6)
+ACTIVE, INVOLVED, NEAR, CLOSE, FILED, STRIP = range(6)
 
 
 class Batch(NamedTuple):

@@ -3,9 +3,10 @@
 from math import inf
 
 from ungrasp.kernels.compiling import inlined, separate
-from ungrasp.kernels.crowd.bodies import inwards, nearest, norm, outwards
+from ungrasp.kernels.crowd.bodies import inwards, nearest, next_edges, norm, on_table
 from ungrasp.kernels.crowd.contacts import NEAR, SLOP, add, over, relative
 from ungrasp.kernels.crowd.layout import Work
+from ungrasp.kernels.crowd.watching import crossing, watch
 from ungrasp.kernels.layout import Records
 
 _Front = tuple[float, float, float]
@@ -13,29 +14,28 @@ _Front = tuple[float, float, float]
 
 _DIVE, _FLAT = 0.25, 0.968
 """The sine and cosine of the angle within which two edges count as parallel."""
+_SWING = 0.6
+"""The sine of an angle that no step can close."""
 
 
 @inlined
-def _crosses(
-    corner: Records, way: tuple[float, float], edge: Records, along: float, gap: float, graze: float
-) -> bool:
-    """Whether a corner that is behind an edge, which runs `way`, has a side that cuts it."""
-    tx, ty = way
-    for x, y, length in (
-        (corner.tx, corner.ty, corner.length),
-        (-corner.px, -corner.py, corner.before),
-    ):
-        rise = x * ty - y * tx
-        if rise * length > -gap:
-            cut = along - gap / rise * (x * tx + y * ty)
-            if graze < cut < edge.length - graze:
-                return True
-    return False
+def _in_notch(notch: Records, x: float, y: float, leaving: bool, depth: float) -> bool:
+    """Whether a point must heed one edge of a notch, though it may be past that edge's end.
+
+    It must while it is by the other edge, which would lead it there, and not `depth` behind that.
+    `leaving` says that the first edge is the one that leaves the notch.
+    """
+    tx, ty, length = notch.tx, notch.ty, notch.length
+    if leaving:
+        tx, ty, length = notch.px, notch.py, notch.before
+    dx, dy = x - notch.x, y - notch.y
+    return bool(dx * ty - dy * tx >= -depth and (dx * tx + dy * ty) ** 2 <= length * length)
 
 
 @separate
-def _corners(work: Work, i: int, own: Records, j: int, other: Records, front: _Front) -> None:
-    """Each convex vertex of body i that is past `front`, against the edges of body j."""
+def _corners(work: Work, i: int, own: Records, j: int, shape: int, front: _Front) -> None:
+    """Each convex vertex of body i that is past `front`, against a shape of body j."""
+    other, nodes = work.shapes[shape], work.nodes
     a, b, state, vertices = work.bodies[i], work.bodies[j], work.state, work.vertices
     graze, slop = 0.5 * state.tolerance, SLOP * state.tolerance
     cos, sin = inwards(b, a.cos, a.sin)
@@ -43,18 +43,14 @@ def _corners(work: Work, i: int, own: Records, j: int, other: Records, front: _F
         corner = vertices[vertex]
         if corner.x * front[0] + corner.y * front[1] < front[2] or not corner.convex:
             continue
-        wx, wy = _place(work, i, vertex)
+        wx, wy = on_table(work, i, vertex)
         x, y = inwards(b, wx - b.ox, wy - b.oy)
         dx, dy = relative(a, b, wx, wy, state.h)
-        reach = state.margin + norm(dx, dy)
-        at, reach = other.node, max(reach, state.depth)
+        at, reach, near = other.node, max(state.margin + norm(dx, dy), state.depth), False
+        shield, clear = -1, -inf
         while at < other.end:
-            node = work.nodes[at]
-            if (x - node.x) ** 2 + (y - node.y) ** 2 > (reach + node.radius) ** 2:
-                at = node.skip
-                continue
-            at += 1
-            for index in range(node.first, node.last):
+            first, last, at = next_edges(nodes, other, at, x, y, reach)
+            for index in range(first, last):
                 edge = vertices[index]
                 gap = (x - edge.x) * edge.ty - (y - edge.y) * edge.tx
                 closing = dy * edge.tx - dx * edge.ty
@@ -63,13 +59,17 @@ def _corners(work: Work, i: int, own: Records, j: int, other: Records, front: _F
                 # If either of the corner's own edges dives into this one, they meet elsewhere.
                 tx, ty = cos * edge.tx + sin * edge.ty, cos * edge.ty - sin * edge.tx
                 dive = max(corner.ty * tx - corner.tx * ty, corner.px * ty - corner.py * tx)
+                near |= dive <= _SWING
                 if dive > _DIVE:
                     continue
+                if edge.hull and gap - closing > clear:
+                    shield, clear = index, gap - closing
                 start = (x - edge.x) * edge.tx + (y - edge.y) * edge.ty
                 slide = dx * edge.tx + dy * edge.ty
                 share = 0.0 if gap <= slop else gap / closing if closing > gap else 1.0
                 along = start if over(edge, start, gap, state.margin) else start + share * slide
-                if along < 0.5 * edge.length:
+                leaving = along < 0.5 * edge.length
+                if leaving:
                     inset, deeper, least = along, start + slide, edge.graze
                     flush = corner.px * tx + corner.py * ty < -_FLAT
                 else:
@@ -79,11 +79,15 @@ def _corners(work: Work, i: int, own: Records, j: int, other: Records, front: _F
                     inset = max(inset, deeper)  # it is about to slide onto this edge
                 # Corners that barely clip each other pass, as at the seam of two walls.
                 meets = inset >= -graze and (flush or max(inset, deeper) >= least * graze)
+                if not meets and least < 0.0:
+                    end = vertices[index if leaving else edge.next]
+                    depth = 2.0 * state.tolerance + (gap < -4.0 * slop) * state.depth
+                    meets = not end.convex and _in_notch(end, x, y, leaving, depth)
                 if gap < -4.0 * slop:
                     if meets:
-                        outside = nearest(vertices, work.nodes, other, x, y)[0]
+                        outside = nearest(vertices, nodes, other, x, y)[0]
                         meets = outside <= graze and (flush or gap >= outside - slop)
-                    if not meets and _crosses(corner, (tx, ty), edge, start, gap, graze):
+                    if not meets and crossing(corner, (tx, ty), edge, start, gap, graze) > 0.0:
                         meets = flush and inset >= gap
                         if not meets and gap > state.tangle:
                             state.tangle, state.tangle_body, state.tangle_vertex = gap, i, vertex
@@ -91,13 +95,8 @@ def _corners(work: Work, i: int, own: Records, j: int, other: Records, front: _F
                 if meets:
                     room = start + graze, edge.length - start + graze
                     add(work, (i, j, vertex), (wx, wy, 0.0), (edge.ty, -edge.tx), gap, room)
-
-
-@inlined
-def _place(work: Work, index: int, vertex: int) -> tuple[float, float]:
-    body = work.bodies[index]
-    x, y = outwards(body, work.vertices[vertex].x, work.vertices[vertex].y)
-    return body.ox + x, body.oy + y
+        if near:
+            watch(work, (i, j, vertex), (shape, shield), (wx, wy, 0.0))
 
 
 @separate
@@ -107,10 +106,10 @@ def _untangle(work: Work, other: int, first: int) -> None:
     That is left to any contact since `first` that is closed, and at the same place.
     """
     state = work.state
-    x, y = _place(work, state.tangle_body, state.tangle_vertex)
+    x, y = on_table(work, state.tangle_body, state.tangle_vertex)
     for index in range(state.base + first, state.base + state.count):
         contact = work.contacts[index]
-        near_x, near_y = _place(work, contact.a, contact.vertex)
+        near_x, near_y = on_table(work, contact.a, contact.vertex)
         if contact.gap <= 0.0 and norm(near_x - x, near_y - y) < -1.5 * state.tangle:
             return
     pair, normal = (
@@ -139,9 +138,9 @@ def _clear_of(work: Work, small: Records, large: Records, shape: Records, reach:
 
 
 @inlined
-def polygons(work: Work, i: int, own: Records, j: int, other: Records) -> None:
+def polygons(work: Work, i: int, mine: int, j: int, theirs: int) -> None:
     """Find the contacts of two bodies, given the shape of each."""
-    state = work.state
+    state, own, other = work.state, work.shapes[mine], work.shapes[theirs]
     a, b = work.bodies[i], work.bodies[j]
     speed = norm(a.ux - b.ux, a.uy - b.uy) + abs(a.uw) * a.arm + abs(b.uw) * b.arm
     reach = state.margin + state.h * speed
@@ -154,7 +153,7 @@ def polygons(work: Work, i: int, own: Records, j: int, other: Records) -> None:
     overlap = first + second + reach * norm(dx, dy) - (b.ox - a.ox) * dx - (b.oy - a.oy) * dy
     if overlap >= 0.0:
         state.tangle, count = -inf, state.count
-        _corners(work, i, own, j, other, (ax, ay, first - overlap))
-        _corners(work, j, other, i, own, (bx, by, second - overlap))
+        _corners(work, i, own, j, theirs, (ax, ay, first - overlap))
+        _corners(work, j, other, i, mine, (bx, by, second - overlap))
         if state.tangle > -inf:
             _untangle(work, i + j - state.tangle_body, count)

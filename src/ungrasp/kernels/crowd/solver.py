@@ -22,6 +22,8 @@ JAM = 200.0
 """A force of this many times what would slide all the loaded objects is a jam."""
 _INERTIA, _LOADING, _HEAVIEST = 1.4, 1.0, 3.0
 _PATIENCE, _LEAST_SWEEPS, _MOST_SWEEPS = 30.0, 200, 2400
+_PASSES = 5
+"""A sweep takes every fifth contact, so that the next seldom waits for the last one's bodies."""
 _STRAIN = 0.01
 """Contacts that almost coincide can disagree by this share of the step, and move nothing."""
 _FINEST, _COARSEST, _HEAP = 0.05, 80.0, 20.0
@@ -73,14 +75,19 @@ def _slide(body: Records, h: float, strength: float) -> float:
 
 
 @inlined
-def _precision(moving: float, sweep: int) -> float:
+def leeway(work: Work) -> float:
+    """How much the greatest error may grow in a large heap, where it is far above the typical."""
+    return min(sqrt(max((work.state.active - 1.0) / _HEAP, 1.0)), 2.0)
+
+
+@inlined
+def _precision(work: Work, sweep: int) -> float:
     """The greatest change at which to stop, over the step and the tolerance.
 
-    A heap magnifies any error in its poses, so precision is spent on few objects. In a large
-    one, the greatest change of all is further above the typical one.
+    A heap magnifies any error in its poses, so precision is spent on few objects.
     """
-    coarsest = _COARSEST * min(sqrt(max(moving / _HEAP, 1.0)), 3.0)
-    return min(_FINEST * moving**3 * (1.0 + (sweep / _PATIENCE) ** 2), coarsest)
+    moving = max(work.state.active - 1.0, 1.0)
+    return min(_FINEST * moving**3 * (1.0 + (sweep / _PATIENCE) ** 2), _COARSEST * leeway(work))
 
 
 @separate
@@ -100,7 +107,7 @@ def solve(work: Work) -> bool:
             strength, most = strength + body.limit * (body.load > 0.0), max(most, body.load)
             if body.rank < 0 and moves(body):
                 activate(work, index)
-        enough = h * state.tolerance * _precision(max(state.active - 1.0, 1.0), sweep)
+        enough = h * state.tolerance * _precision(work, sweep)
         if state.active > ranked:
             look(work, ranked)
             change = h * h
@@ -114,11 +121,13 @@ def solve(work: Work) -> bool:
             break
         if sweep >= max(_MOST_SWEEPS // state.active, _LEAST_SWEEPS):
             return bool(max(change, strain) < max(2.0 * enough, 0.02 * h) ** 2)
-        state.sweeps += 1
+        state.effort += state.count + 1
         change, strain = rub(work) ** 2 if holds else 0.0, 0.0
-        for index in range(state.base, state.base + state.count):
-            contact = contacts[index]
-            strain = max(strain, _resolve(bodies[contact.a], bodies[contact.b], contact))
+        passes = _PASSES if state.count > 2 * _PASSES else 1
+        for first in range(state.base, state.base + passes):
+            for index in range(first, state.base + state.count, passes):
+                contact = contacts[index]
+                strain = max(strain, _resolve(bodies[contact.a], bodies[contact.b], contact))
     for at in range(state.involved):
         body = bodies[work.lists[INVOLVED, at]]
         if body.vx**2 + body.vy**2 + (body.c * body.w) ** 2 <= enough * enough:

@@ -6,15 +6,20 @@ from ungrasp.kernels.compiling import inlined, separate
 from ungrasp.kernels.crowd.bodies import move, moves, norm
 from ungrasp.kernels.crowd.layout import ACTIVE, BLOCKED, CROWDED, INVOLVED, JAMMED, Work
 from ungrasp.kernels.crowd.pad import bear_down
-from ungrasp.kernels.crowd.search import clearance, collide
-from ungrasp.kernels.crowd.solver import solve
-from ungrasp.kernels.layout import TOUCHED
+from ungrasp.kernels.crowd.search import clearance, collide, watch_stray
+from ungrasp.kernels.crowd.solver import leeway, solve
+from ungrasp.kernels.crowd.watching import trespasses
+from ungrasp.kernels.layout import TOUCHED, UNRESOLVED
 
 _STRIDE, _SHARE, _TURN = 0.004, 0.3, 0.04
 """At the usual tolerance: the longest step in metres, and over c; the most turn in radians."""
 _USUAL = 2e-4
 _FEW = 3
 """With up to this many objects in motion, a step ends at each new touch."""
+_SEVERAL = 5.0
+"""With more than this many in motion, the quickest of them has less say in the step."""
+_ASTRAY = 3.0
+"""An object that is more than this many margins from where it was expected repeats the step."""
 _WARY = 6
 """For this many steps after one that failed, overlaps are left as they are."""
 
@@ -24,12 +29,15 @@ def _stride(work: Work) -> float:
     """The step that the expected motions allow."""
     state = work.state
     moving = max(state.active - 1.0, 1.0)
-    h, turn = _STRIDE, _TURN * sqrt(min(moving, 9.0))
+    loose = min(sqrt(max(moving / _SEVERAL, 1.0)), 2.0)
+    h, turn = _STRIDE * sqrt(sqrt(loose)), _TURN * sqrt(min(moving, 9.0)) * loose
     for rank in range(state.active):
         body = work.bodies[work.lists[ACTIVE, rank]]
         h = min(h, turn / (abs(body.uw) + 1e-30))
         if rank:
-            h = min(h, _SHARE * body.c, 1.5 * _STRIDE / (norm(body.ux, body.uy) + 1e-30))
+            h = min(
+                h, _SHARE * loose * body.c, 1.5 * _STRIDE * loose / (norm(body.ux, body.uy) + 1e-30)
+            )
     return float(h * sqrt(state.tolerance / _USUAL))
 
 
@@ -58,8 +66,24 @@ def _expect(work: Work) -> float:
         ux, uy, uw = rate * body.vx, rate * body.vy, rate * body.w
         error = norm(ux - body.ux, uy - body.uy) + abs(uw - body.uw) * body.arm
         error *= 1.0 if body.speed else 0.5  # it looked twice as far
-        body.ux, body.uy, body.uw, surprise = ux, uy, uw, max(surprise, error)
+        body.ux, body.uy, body.uw, body.surprise = ux, uy, uw, error
+        surprise = max(surprise, error)
     return surprise
+
+
+@inlined
+def _watch_strays(work: Work) -> bool:
+    """Watch each object that may have missed a contact. Returns false if one cannot be watched.
+
+    Two that each stray by half of the margin can meet.
+    """
+    state = work.state
+    for rank in range(1, state.active):
+        index = work.lists[ACTIVE, rank]
+        way = work.bodies[index].surprise * state.h / state.margin
+        if way > 0.5 and (way > _ASTRAY or not watch_stray(work, index, way > 1.0)):
+            return False
+    return True
 
 
 @inlined
@@ -87,6 +111,8 @@ def plan_step(work: Work, left: float) -> int:
     while True:
         collide(work, h, warm)
         warm = True
+        if state.overflow or state.effort > work.allowance[0]:
+            return UNRESOLVED
         if state.blocked < 1.0:
             if state.blocked * h < 1e-8:
                 return BLOCKED
@@ -115,10 +141,14 @@ def plan_step(work: Work, left: float) -> int:
         share = min(_overshoot(work), 1.5 * _stride(work) / h) if state.active > 1 else 1.0
         if share < 0.9 and h > least and tries < 4:
             h = max(h * share, least)
-        elif surprise * h > state.margin and h > 0.01 * least:  # it may have missed a contact
-            h *= 0.5 if tries > 1 else 1.0
+        elif h > 0.01 * least and (surprise * h > state.margin if few else not _watch_strays(work)):
+            h *= 0.5 if tries > 1 else 1.0  # it may have missed a contact
         elif not few or tries > 2 or surprise < 0.15:
-            return 0
+            if not trespasses(work, leeway(work)):
+                return 0
+            if h <= 1.001 * least:
+                return JAMMED if _braced(work) else 0
+            h = max(0.5 * h, least)
 
 
 @separate

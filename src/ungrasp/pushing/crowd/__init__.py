@@ -1,7 +1,6 @@
 """Pushing with many contacts: any tool, among any objects and obstacles."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -11,17 +10,21 @@ from numpy.typing import ArrayLike, NDArray
 
 from ungrasp.kernels.crowd.layout import World
 from ungrasp.kernels.layout import UNRESOLVED
+from ungrasp.pushing.batch import some
 from ungrasp.pushing.crowd.geometry import build_world
-from ungrasp.pushing.engine import Engine, cores
+from ungrasp.pushing.engine import Engine
 from ungrasp.pushing.exact import ExactEngine
 from ungrasp.pushing.preparation import TOLERANCE, engines
+from ungrasp.pushing.threads import cores, in_threads
 from ungrasp.world.arrays import Array, Indices
 from ungrasp.world.errors import Error
 from ungrasp.world.scene import Scene
 from ungrasp.world.stroke import facing
 
 _CHUNK = 64
-"""Rows in one call of the kernel: some milliseconds, so that Ctrl-C is prompt."""
+"""Rows in one call of the kernel."""
+_PROMPT, _ENDLESS = 10_000_000, 2**62
+"""The effort allowed to a call in the caller's thread, some tenths of a second, and in others."""
 _MOST_KEPT = 64
 _SPARE = 0.02
 """Metres: more than any fit's offset."""
@@ -47,7 +50,7 @@ class Swept(NamedTuple):
 
 
 @cache
-def solver() -> Callable[..., int]:
+def solver() -> Callable[..., bool]:
     from ungrasp.kernels.crowd.sweep import sweep
 
     return sweep
@@ -97,27 +100,29 @@ class Crowd:
             marks: (N, S) rising places along the path, like `Swept.reached`, at which to trace.
             workers: Threads. By default, one a core.
         """
-        efforts = np.column_stack(np.broadcast_arrays(max_force, press, suction))
+        efforts = np.empty((np.broadcast(max_force, press, suction).size, 3))
+        efforts[:, 0], efforts[:, 1], efforts[:, 2] = max_force, press, suction
         turns = facing(paths) if angles is None else angles
         models = self.models if models is None else models
         given = (poses, paths + self.offset, turns, models, efforts, marks)
         inputs = [np.ascontiguousarray(each, dtype=float) for each in given]
-        (count,), objects = np.broadcast_shapes(*(a.shape[:1] for a in inputs)), poses.shape[1]
+        (count,), objects = {len(each) for each in inputs} - {1} or {1}, poses.shape[1]
         ends, status = np.empty((count, objects, 3)), np.empty((count, objects), np.uint8)
         stops, trace = np.empty((count, 2)), np.empty((count, marks.shape[1], objects, 7))
         sweep, fixed = solver(), (*self.world, self.tolerance, self.usual_force)
         batch, threads = (*inputs, ends, status, stops, trace), workers or cores()
         size = min(_CHUNK, count // (4 * threads) + 1) if count > 8 else 8
+        allowance, waiting = np.array([_PROMPT]), range(0, count, size)
 
-        def run_chunk(start: int) -> None:
-            sweep(*fixed, *(a[start : start + size] if len(a) > 1 else a for a in batch))
+        def run_chunk(start: int) -> bool:
+            rows = batch if count <= size else (some(a, slice(start, start + size)) for a in batch)
+            return sweep(*fixed, allowance, *rows)
 
-        if threads == 1 or count <= size:
-            for start in range(0, count, size):
-                run_chunk(start)
-        else:
-            with ThreadPoolExecutor(threads) as pool:
-                list(pool.map(run_chunk, range(0, count, size)))
+        while waiting and (threads == 1 or count <= size) and run_chunk(waiting[0]):
+            waiting = waiting[1:]
+        if waiting:
+            allowance[0] = _ENDLESS
+            in_threads(run_chunk, waiting, threads, lambda: allowance.fill(0))
         if (status[:, 0] & UNRESOLVED).any():
             raise Error("a push has too many contacts or steps: use a larger `tolerance`")
         return Swept(ends, status, stops[:, 0], stops[:, 1], trace)

@@ -1,6 +1,7 @@
 """A scene's outlines, laid out for the many-contact kernel."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 import shapely
@@ -18,6 +19,8 @@ from ungrasp.world.shape import Shape
 _LEAF, _BRANCHES = 8, 4
 _SHARP = 0.5
 """Radians of turn that make a corner, as against a facet of a curve."""
+_SEAM = 1e-6
+"""Metres. Obstacles that are no further apart than this touch."""
 
 
 def build_world(
@@ -46,26 +49,31 @@ def build_world(
 
 
 def _without_seams(scene: Scene) -> list[Shape]:
-    """The obstacles' shapes, with a straight wall of like pieces made one, or a corner could catch.
+    """The obstacles' shapes, with like pieces that touch made one, or a corner could catch.
 
-    Its first piece takes the whole shape. Each other shrinks to a speck inside it.
+    The first piece takes the whole shape. Each other shrinks to a speck inside it.
     """
     shapes = [each.shape for each in scene.obstacles]
     if len(shapes) < 2:
         return shapes
-    pieces, owners = [each.geometry for each in shapes], np.arange(len(shapes))
+    pieces, owners = np.array([each.geometry for each in shapes]), np.arange(len(shapes))
     kinds = [(each.height, each.friction) for each in scene.obstacles]
-    for one, other in shapely.STRtree(pieces).query(pieces, "dwithin", 1e-6).T:
-        first, second = sorted(owners[[one, other]])
-        if first == second or kinds[one] != kinds[other]:
-            continue
-        both = shapely.union(shapes[first].geometry, shapes[second].geometry)
-        if both.convex_hull.area - both.area < 1e-7 * both.length:
-            shapes[first] = Shape(both.convex_hull.simplify(1e-7))
-            shapes[second] = Shape(
-                pieces[second].point_on_surface().buffer(2e-5, cap_style="square")
-            )
+    for one, other in shapely.STRtree(pieces).query(pieces, "dwithin", _SEAM).T.tolist():
+        alike = kinds[one] == kinds[other] and not (shapes[one].circle or shapes[other].circle)
+        if alike and owners[one] != owners[other]:
+            first, second = sorted(owners[[one, other]])
             owners[owners == second] = first
+    for first in np.flatnonzero(np.bincount(owners) > 1):
+        group = np.flatnonzero(owners == first)
+        whole = shapely.union_all(shapely.buffer(pieces[group], _SEAM, join_style="mitre"))
+        exact, loose = (
+            Shape(whole.buffer(-share * _SEAM, join_style="mitre").simplify(0.01 * _SEAM))
+            for share in (1.0, 0.9)
+        )
+        # Pieces that share only a corner stay joined only if they are left a little larger.
+        shapes[first] = exact if len(exact.rings) == len(loose.rings) else loose
+        for index in group[1:]:
+            shapes[index] = Shape(pieces[index].point_on_surface().buffer(2e-5, cap_style="square"))
     return shapes
 
 
@@ -116,7 +124,9 @@ class Shapes:
     def _polygon(self, shape: Shape) -> int:
         if sum(map(len, shape.rings)) > 2 * _LEAF:
             shape = Shape(shapely.simplify(shape.geometry, self.detail))
-        vertices, node = np.concatenate([_ring(ring) for ring in shape.rings]), len(self.nodes)
+        firsts = accumulate(map(len, shape.rings), initial=self.count)
+        vertices, node = np.concatenate(list(map(_ring, shape.rings, firsts))), len(self.nodes)
+        vertices["hull"] = vertices["convex"].all() and len(shape.rings) == 1
         starts = np.concatenate(shape.rings)
         ends = np.concatenate([np.roll(ring, -1, axis=0) for ring in shape.rings])
         self._branch(np.stack([starts, ends], axis=1), self.count)
@@ -147,7 +157,7 @@ def _circle(points: Array) -> tuple[float, float, float]:
     return x, y, float(np.linalg.norm(points - centre, axis=1).max())
 
 
-def _ring(ring: Array) -> Records:
+def _ring(ring: Array, first: int) -> Records:
     vertices, edges = np.zeros(len(ring), VERTEX), np.roll(ring, -1, axis=0) - ring
     vertices["length"] = np.linalg.norm(edges, axis=1)
     along = edges / np.maximum(vertices["length"], 1e-300)[:, None]
@@ -158,4 +168,5 @@ def _ring(ring: Array) -> Records:
     vertices["convex"], vertices["graze"] = turns >= 0, np.where(turns > _SHARP, 1.0, -1.0)
     vertices["before"] = np.roll(vertices["length"], 1)
     vertices["graze_next"] = np.roll(vertices["graze"], -1)
+    vertices["next"] = first + (np.arange(len(ring)) + 1) % len(ring)
     return vertices
