@@ -10,6 +10,11 @@ import ungrasp
 from benchmarks.cell import random_task
 from benchmarks.parts import SHAPES
 from ungrasp import Region, plan_push
+from ungrasp.kernels.planning.lines import bearing, turned
+from ungrasp.pushing.planning.contacts import find_contacts
+from ungrasp.pushing.planning.edges import edge_room
+from ungrasp.pushing.planning.router import Router
+from ungrasp.pushing.planning.surroundings import Surroundings
 from ungrasp.world.poses import separation, to_table
 
 
@@ -155,6 +160,24 @@ def test_it_leaves_a_wall_that_it_starts_against(task):
     plan = plan_push(scene)
     assert separation(plan.poses[-1], scene.object().goal)[0] < 0.002
     assert ungrasp.push_to_pose(scene, ungrasp.SimulatedRobot(scene)).reached
+
+
+def test_the_room_at_the_edge_is_that_of_the_nearest_corner_in_python_and_in_the_kernel(task):
+    scene, poses = task(), np.array([(0.34, 0, 0), (0, -0.38, 0), (0.3, 0.1, np.pi / 4)])
+    rooms = [0.02, -0.005, 0.1 - 0.065 * np.sqrt(0.5)]
+    assert [edge_room(scene, scene.object(), pose) for pose in poses] == pytest.approx(rooms)
+    contacts = find_contacts(scene.object(), 0.007, 0.005, 0.004)
+    router = Router(
+        scene, contacts, Surroundings(scene, 0.007, {}, 0), 0.05, np.random.default_rng()
+    )
+    assert router.rooms(poses)[:, 1] == pytest.approx(rooms)
+
+
+def test_the_searchs_angles_are_as_near_as_they_say():
+    for angle in np.linspace(-3.14, 3.14, 500):
+        assert bearing(np.cos(angle), np.sin(angle)) == pytest.approx(angle, abs=3e-4)
+        x, y = turned(1.0, 0.0, angle / 2)
+        assert np.arctan2(y, x) == pytest.approx(angle / 2, abs=1e-5 if abs(angle) < 1 else 0.002)
 
 
 def test_clearances_grow_with_the_cameras_noise(task):

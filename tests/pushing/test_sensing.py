@@ -177,9 +177,16 @@ def test_zeros_are_a_pose_where_the_scene_has_the_part_at_the_origin(task):
 
 
 def test_a_slender_part_is_left_to_settle_after_each_stroke(task):
+    class Timed(SimulatedRobot):
+        paused = 0.0
+
+        def wait(self, seconds):
+            self.paused += seconds * (seconds > 0.1)  # the rest is for the camera's next frame
+            super().wait(seconds)
+
     waits = []
     for height in (0.03, 0.3):
         scene = task({"height": height}, camera={"delay": 0, "period": 0})
-        outcome = push_to_pose(scene, robot := SimulatedRobot(scene))
-        waits.append((robot.now() - outcome.robot_time) / len(outcome.history))
+        outcome = push_to_pose(scene, robot := Timed(scene))
+        waits.append(robot.paused / len(outcome.history))
     assert waits == pytest.approx([0, 0.5], abs=0.1)

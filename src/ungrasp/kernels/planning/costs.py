@@ -5,7 +5,7 @@ from math import cos, inf, sin, sqrt
 from ungrasp.kernels.compiling import inlined, separate
 from ungrasp.kernels.layout import Records
 from ungrasp.kernels.planning.arcs import along, contact, shifted, wrapped
-from ungrasp.kernels.planning.fields import distance, edge_room, placed, wall_room
+from ungrasp.kernels.planning.fields import distance, placed, table_room, wall_room
 from ungrasp.kernels.planning.layout import FOUL, World
 from ungrasp.laws.contact import point_velocity
 
@@ -40,7 +40,7 @@ def hazard(world: World, start: Records, arc: Records, limit: float) -> float:
     while total < limit:
         x, y, theta = along(start, arc, share)
         c, s = cos(theta), sin(theta)
-        slack = edge_room(world, x, y, theta) - setup.edge_floor
+        slack = table_room(world, x, y, c, s, setup.edge_floor + 2.0 * comfort) - setup.edge_floor
         enough = setup.wall_floor + min(slack, comfort)
         slack = min(slack, wall_room(world, x, y, c, s, enough) - setup.wall_floor)
         x, y = placed(x, y, c, s, tx, ty)
@@ -87,6 +87,8 @@ def move(world: World, before: Records, arc: Records, first: bool) -> float:
     rim = abs(a.rim - b.rim)
     taut = a.depth + b.depth + min(rim, setup.perimeter - rim) if a.first == 0 else inf
     way = away + min(abs(near) * setup.spacing, max(taut, 0.4 * abs(near) * setup.spacing))
+    if a.nx * b.nx + a.ny * b.ny > 0.85:  # a push can slide there as it goes
+        way = sqrt(way * way + (0.3 * arc.way) ** 2) - 0.3 * arc.way
     if way >= over or len(world.barred.edges) == 0 or away > 4.0 * setup.gap:
         return float(min(way, over))
     if _way_is_clear(world, before, site, near):
@@ -106,7 +108,7 @@ def ending(world: World, last: Records, target: int, alone: bool) -> float:
     # A short one cannot make up for the errors of those before it.
     way, length = last.way / goal[3], last.length / goal[3]
     turning = last.turn * last.turn / (setup.k * last.length * last.length + 1e-12)
-    risk = (0.45 * min(last.strain, 3.0) + 0.6 * turning / (1.0 + turning)) * way / (way + 10.0)
-    risk += 0.0 if alone else 0.45 / (1.0 + (length / 9.0) ** 2)
+    risk = (0.45 * min(last.strain, 3.0) + 0.65 * turning / (1.0 + turning)) * way / (way + 10.0)
+    risk += 0.0 if alone else 0.36 / (1.0 + (length / 7.5) ** 2)
     foul = FOUL * (0.1 * sqrt(miss) + 1.0) if miss > 0.8 else 0.0
     return float(setup.fix * ((0.65 + 1.7 * miss) * miss + risk) + foul)

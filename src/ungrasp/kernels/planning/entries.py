@@ -13,7 +13,7 @@ from ungrasp.kernels.layout import Records
 from ungrasp.kernels.planning import layout
 from ungrasp.kernels.planning.arcs import aim, along, contact, shifted
 from ungrasp.kernels.planning.charting import draw_chart
-from ungrasp.kernels.planning.fields import edge_room, placed, wall_room
+from ungrasp.kernels.planning.fields import placed, table_room, wall_room
 from ungrasp.kernels.planning.improving import improve, reprice, total_cost
 from ungrasp.kernels.planning.layout import ARC, FOUL, Field, Scratch, World
 from ungrasp.kernels.planning.searching import search
@@ -71,19 +71,19 @@ def _build(digest: int) -> Entries:
                 poses[row, step, 0], poses[row, step, 1], poses[row, step, 2] = x, y, theta
 
     def rooms(world: World, poses: Any, enough: float, out: Any) -> None:
-        """Write each pose's room (N, 2) from solid things, up to `enough`, and from the edge."""
+        """Write each pose's room (N, 2) from solid things and from the edge, up to `enough`."""
         for row in range(len(poses) if digest >= 0 else 0):
             x, y, theta = poses[row, 0], poses[row, 1], poses[row, 2]
             out[row, 0] = wall_room(world, x, y, cos(theta), sin(theta), enough)
-            out[row, 1] = edge_room(world, x, y, theta)
+            out[row, 1] = table_room(world, x, y, cos(theta), sin(theta), enough)
 
     def array(kind: Any, dimensions: int = 1) -> Any:
         return types.Array(numba.from_dtype(np.dtype(kind)), dimensions, "C")
 
     real, whole, grid, arcs = types.float64, types.int64, array(float, 2), array(ARC)
     field = types.NamedTuple([grid, array(layout.CELL)], Field)
-    tables = [array(layout.SETUP), array(layout.SITE), array(np.int16, 2), grid, array(float)]
-    world = types.NamedTuple([*tables, field, field, grid, grid, grid], World)
+    tables = [array(layout.SETUP), array(layout.SITE), array(np.int16, 2), grid, grid]
+    world = types.NamedTuple([*tables, field, field, grid, grid, grid, array(float, 3)], World)
     scratch = types.NamedTuple([arcs, grid, grid, array(np.uint8), arcs], Scratch)
     signatures: dict[Any, Any] = {
         chart: types.void(world, grid, grid),
@@ -95,4 +95,4 @@ def _build(digest: int) -> Entries:
     return Entries(*(compiling.compile_entry(*each, "the planner") for each in signatures.items()))
 
 
-entries = _build(compiling.sources_digest("planning"))
+entries = _build(compiling.sources_digest("planning", "footing"))

@@ -1,13 +1,16 @@
 """Clearances: of the part from solid things and the table's edge, and of the tip."""
 
-from math import cos, floor, inf, pi, sin, sqrt
+from math import floor, inf, sqrt
 from typing import Any
 
 from ungrasp.kernels.compiling import inlined, separate
+from ungrasp.kernels.planning.edges import room_inside
 from ungrasp.kernels.planning.layout import CELLS, Field, World
 
 _CELL = 0.002
 """Metres. Within a cell a field is taken as linear, which errs on the safe side at a corner."""
+
+inlined(room_inside)
 
 
 @separate
@@ -65,14 +68,11 @@ def wall_room(world: World, x: float, y: float, c: float, s: float, enough: floa
 
 
 @separate
-def edge_room(world: World, x: float, y: float, theta: float) -> float:
-    """The distance from the part's support to the table's nearest edge; negative if it is over."""
-    setup, count = world.setup[0], len(world.support)
-    x, y = placed(x, y, cos(theta), sin(theta), setup.mid_x, setup.mid_y)
-    turned = -theta * count / (2 * pi)
-    first, least = floor(turned), inf
-    for side, gap in enumerate((setup.x1 - x, setup.y1 - y, x - setup.x0, y - setup.y0)):
-        at = (first + side * count // 4) & (count - 1)
-        low, high = world.support[at], world.support[(at + 1) & (count - 1)]
-        least = min(least, gap - low - (high - low) * (turned - first))
-    return least
+def table_room(world: World, x: float, y: float, c: float, s: float, enough: float) -> float:
+    """The support's distance from the table's edge. Past `enough`, it is only a lower bound."""
+    setup = world.setup[0]
+    mx, my = placed(x, y, c, s, setup.mid_x, setup.mid_y)
+    least = min(mx - setup.x0, setup.x1 - mx, my - setup.y0, setup.y1 - my) - setup.extent
+    if least >= enough:
+        return float(least)
+    return room_inside((setup.x0, setup.y0, setup.x1, setup.y1), world.support, x, y, c, s)

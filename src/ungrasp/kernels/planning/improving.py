@@ -4,7 +4,7 @@ from math import exp, inf
 
 from ungrasp.kernels.compiling import inlined, separate
 from ungrasp.kernels.layout import Records
-from ungrasp.kernels.planning.arcs import aim, along, either_way, join, shifted, uniform
+from ungrasp.kernels.planning.arcs import aim, aim_like, along, either_way, join, shifted, uniform
 from ungrasp.kernels.planning.costs import ending, hazard, move
 from ungrasp.kernels.planning.layout import MOST_ARCS, World
 
@@ -78,9 +78,9 @@ def _vary(world: World, like: Records, stretch: float, arc: Records) -> None:
     way = like.way * stretch * exp(scale * either_way(world))
     if uniform(world) < 0.08:
         site, angle = uniform(world) * len(world.sites), 0.7 * setup.cone * either_way(world)
-        way *= 1.5 * uniform(world) + 0.02
-    skew = world.sites[int(site)].skew
-    aim(world, site, min(max(angle, skew - setup.cone), skew + setup.cone), way, arc)
+        aim(world, site, angle, way * (1.5 * uniform(world) + 0.02), arc)
+    else:
+        aim_like(world, like, site, min(max(angle, -setup.cone), setup.cone), way, arc)
 
 
 @separate

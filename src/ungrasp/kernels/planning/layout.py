@@ -10,14 +10,13 @@ import numpy as np
 
 from ungrasp.kernels.layout import Records, _record
 
-SITE = _record("px py nx ny room skew rim depth", "first count")
+SITE = _record("px py nx ny room rim depth", "first count")
 """A place to touch a part, in its own frame. Sites run anticlockwise, loop by loop.
 
 p is the contact and n the normal there, into the part. `room` is how far the contact can shift
-before the normal changes much; it is 0 where the site must not be used. The friction cone
-seems to be turned by `skew` there, as it does when the limit surface is no ellipsoid. A tip that
-stands off from the site is `depth` inside the point that is `rim` metres round the convex hull.
-The loop is the `count` sites from `first`.
+before the normal changes much; it is 0 where the site must not be used. A tip that stands off
+from the site is `depth` inside the point that is `rim` metres round the convex hull. The loop is
+the `count` sites from `first`.
 """
 
 ARC = _record("x y theta vx vy turn site angle length way strain cost hazard move", "parent target")
@@ -71,7 +70,7 @@ class World(NamedTuple):
     outline: Any
     """(P, 2) points round the footprint, at most `stride` apart."""
     support: Any
-    """How far the support reaches from `mid`, in evenly spaced directions."""
+    """(V, 2) The support's convex hull."""
     solid: Field
     """What the part must not touch."""
     barred: Field
@@ -82,6 +81,12 @@ class World(NamedTuple):
     """(Q, 4): x, y, radius and cost of places where the robot would not start a push."""
     chart: Any
     """The way from each cell to a target, round the solid things. Empty if there are none."""
+    lines: Any
+    """(HEADINGS, CURVATURES, 2): the line of force for each twist. Empty for the ellipsoid.
+
+    Rows are for the centre of friction's heading, from -π to π. Columns are for cω / (|v| + |cω|),
+    from -1 to 1. Each has the force's angle from that heading, and its arm about the centre.
+    """
 
 
 class Scratch(NamedTuple):
@@ -103,3 +108,5 @@ FOUL = 1e4
 worse."""
 CELLS = 512
 """Along each side of a field's cache, which wraps round."""
+HEADINGS, CURVATURES = 49, 33
+"""The size of `World.lines`."""

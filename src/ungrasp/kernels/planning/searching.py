@@ -45,7 +45,7 @@ def _random_arc(world: World, far: float, arc: Records) -> None:
             break
     longest = min(2.0 * far, 4.0 * setup.extent + 0.1) if uniform(world) < 0.8 else setup.extent
     way = longest * exp(log(0.08) * uniform(world) ** 1.5)
-    aim(world, site, world.sites[int(site)].skew + 0.8 * setup.cone * either_way(world), way, arc)
+    aim(world, site, 0.8 * setup.cone * either_way(world), way, arc)
 
 
 @separate

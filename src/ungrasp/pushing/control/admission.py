@@ -22,7 +22,7 @@ from ungrasp.world.scene import Scene, require_scene
 from ungrasp.world.stroke import Stroke
 
 _HEADROOM = 0.02
-_SOFTNESS = 0.4
+_SOFTNESS = 0.2
 """Between a steel rod's, which is about none, and a soft tip's."""
 
 

@@ -4,6 +4,7 @@ from enum import Enum
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ungrasp.pushing.control.tracking import Look
 from ungrasp.pushing.engine import Engine
@@ -43,6 +44,7 @@ class Trial(NamedTuple):
         noise: What the looks' errors may add to either.
         moved: How far it was seen to move.
         turns, slips: The misses again: in angle, times the part's radius; and at the tip.
+        record: The path, the poses that were expected along it, and the pose that was seen.
     """
 
     expected: Array
@@ -51,6 +53,7 @@ class Trial(NamedTuple):
     moved: float
     turns: Array
     slips: Array
+    record: tuple[Array, Array, Array] | None = None
 
     @property
     def plainly_moved(self) -> bool:
@@ -91,9 +94,14 @@ class Belief:
     def learned(self) -> Learned:
         return Learned(self._models, self._part.footprint.geometry.wkb)
 
+    @property
+    def centre(self) -> Array:
+        """The best guess at the centre of friction."""
+        return self._mean[:2]
+
     def model(self) -> Model:
         x, y, length, _ = self._mean
-        friction = float(np.partition(self._models[:, 3], _MODELS // 4)[_MODELS // 4])
+        friction = float(np.sort(self._models[:, 3])[len(self._models) // 4])
         return Model(np.array([x, y]), length, friction, self._models[:, :2].std(axis=0).max())
 
     def doubt(self, look: Look) -> Doubt:
@@ -103,7 +111,7 @@ class Belief:
         push magnifies that, as it would the real error.
         """
         starts = look.pose + _SCATTER[:, :3] * np.take(look.error, (0, 0, 1))
-        models = self._models[self._random.integers(_MODELS, size=_DRAWN)]
+        models = self._models[self._random.integers(len(self._models), size=_DRAWN)]
         models[:, :2] += _BLUR * self._arm * _SCATTER[:, 3:5]
         models[:, 2:] *= np.exp(_BLUR * np.array([2, 5]) * _SCATTER[:, 5:])
         return Doubt(starts, models, self._mean[None], _ROUGHNESS)
@@ -125,30 +133,37 @@ class Belief:
 
     def learn(self, trial: Trial) -> Response:
         """Weigh the models by one stroke, unless the part defied them all."""
-        expected, _, noise, moved, turns, slips = trial
+        expected, _, noise, moved, *_ = trial
         ordered = np.sort(expected)
-        least, usual = ordered[_MODELS // 20], ordered[_MODELS // 2]
+        least, usual = ordered[len(ordered) // 20], ordered[len(ordered) // 2]
         # Strokes too small to judge alone add up, or a frozen image would go unnoticed.
         self._unseen = self._unseen + least if moved < max(0.2 * least, noise) else 0.0
         if self._unseen > 8 * noise + 0.002:
             return Response.STILL
         if not trial.near(within=0.7):
             return Response.ELSEWHERE
+        self._weigh(trial, usual)
+        return Response.AS_PUSHED
+
+    def _weigh(self, trial: Trial, usual: float) -> None:
+        """`usual` is how far the median model moved."""
+        noise, turns, slips = trial.noise, trial.turns, trial.slips
         # Heavy tails, since no model is right, and one odd stroke should not rule the rest out.
         turns = turns / (noise + 1.5 * _ROUGHNESS * usual + 1e-5)
         slips = slips / (noise + 4 * _ROUGHNESS * usual + 1e-5)
-        weights = (1 + turns**2 + slips**2) ** -3.0
-        marks = (np.arange(_MODELS) + self._random.random()) / _MODELS
-        self._models = self._models[np.searchsorted(np.cumsum(weights / weights.sum())[:-1], marks)]
+        self._models = self._models[self._resample((1 + turns**2 + slips**2) ** -3.0)]
         self._jitter(0.3, np.sqrt(min(usual / self._arm, 2.0)))
-        return Response.AS_PUSHED
+
+    def _resample(self, weights: Array) -> NDArray[np.intp]:
+        marks = (np.arange(len(weights)) + self._random.random()) / len(weights)
+        return np.searchsorted(np.cumsum(weights / weights.sum())[:-1], marks)
 
     def _jitter(self, share: float, drift: float) -> None:
         """Spread the copies out again, keeping their covariance, and let all drift a little."""
         points = np.column_stack([self._models[:, :2], np.log(self._models[:, 2:] + 1e-9)])
         mean = points.mean(axis=0)
         offsets = points - mean
-        mixed = self._random.permutation(offsets) * self._random.normal(0, share, (_MODELS, 1))
+        mixed = self._random.permutation(offsets) * self._random.normal(0, share, (len(points), 1))
         points = mean + np.sqrt(1 - share**2) * offsets + mixed
         points += self._random.normal(0, drift * self._drift, points.shape)
         self._models = np.column_stack([points[:, :2], np.exp(points[:, 2:])])

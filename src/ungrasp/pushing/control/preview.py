@@ -43,9 +43,8 @@ def plan_push(
         InvalidInput: For a scene that lacks a pose, a goal or the table's bounds.
         Declined: If the task is unsafe or there is no plan. The message says why.
     """
-    task = PushTask(scene, Options(goal, learned, method, seed=seed, can_execute=can_execute))
-    task.handlings = {name: each._replace(softness=0.0) for name, each in task.handlings.items()}
-    task.creeps = False
+    options = Options(goal, learned, method, seed=seed, can_execute=can_execute)
+    task = PushTask(scene, options, creeps=False)
     start = _start(scene, poses or {})
     robot = _Ideal(task, start)
     for tracker in task.session.sensor.trackers.values():

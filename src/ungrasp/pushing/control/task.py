@@ -9,11 +9,12 @@ import numpy as np
 from ungrasp.pushing.control.admission import admit, require_bounds
 from ungrasp.pushing.control.belief import Belief
 from ungrasp.pushing.control.dialogue import Dialogue
+from ungrasp.pushing.control.feet import FeetBelief
 from ungrasp.pushing.control.ordering import workable_order
 from ungrasp.pushing.control.pursuit import Pursuit, holds
 from ungrasp.pushing.control.session import Ended, Session
 from ungrasp.pushing.planning.goals import Goal, Wanted, goals_of
-from ungrasp.pushing.planning.pilot import Method, Pilot
+from ungrasp.pushing.planning.pilot import Handling, Method, Pilot
 from ungrasp.pushing.planning.router import load_kernels
 from ungrasp.pushing.planning.surroundings import Surroundings
 from ungrasp.pushing.planning.textbook import Textbook
@@ -57,7 +58,7 @@ class PushTask:
         creeps: Whether to allow for a tip that creeps along a face.
     """
 
-    def __init__(self, scene: Scene, options: Options) -> None:
+    def __init__(self, scene: Scene, options: Options, creeps: bool = True) -> None:
         goal, learned, method, max_strokes, seed = options[:5]
         for key, number in (("max_strokes", max_strokes or 0), ("seed", seed)):
             if not isinstance(number, int | np.integer) or number < 0:
@@ -70,23 +71,22 @@ class PushTask:
         ):
             raise BadValue("learned", learned, "must be an earlier outcome's `learned`")
         require_bounds(scene)
-        self.goals, self._kind, self.creeps = goals_of(scene, goal), method, True
+        self.goals, self._kind, self.creeps = goals_of(scene, goal), method, creeps
         self.fixtures = find_fixtures(scene, self.goals) if method == "planner" else {}
         self._given = scene
         self.scene = scene = coarsened(scene) if self.fixtures else scene
         visible = goals_of(scene, goal) if self.fixtures else self.goals
         self._tooled = scene.pusher.tool.kind != "tip" and method == "planner"
         self.handlings = admit(scene, visible, first_handling if self._tooled else None)
+        if not creeps:
+            self.handlings = {name: h._replace(softness=0.0) for name, h in self.handlings.items()}
         self._random = np.random.default_rng(seed)
         if method == "textbook":
             Textbook.check(scene, self.goals)
         self._budget = _BUDGET * len(self.goals) if max_strokes is None else max_strokes
         tolerances = {name: each.tolerance for name, each in visible.items()}
         self.session, self._earlier = Session(scene, tolerances, *options[5:]), learned
-        self._beliefs = {
-            name: Belief(scene, each.part, each.engine, self._random, learned.get(name))
-            for name, each in self.handlings.items()
-        }
+        self._beliefs = {name: self._belief(each) for name, each in self.handlings.items()}
         load_kernels(method == "planner")  # a first compile must not come after the first look
         if self._tooled or self.fixtures:
             load_solver()
@@ -120,6 +120,13 @@ class PushTask:
             {**self._earlier, **{name: each.learned for name, each in self._beliefs.items()}},
             scene=self._given,
         )
+
+    def _belief(self, handling: Handling) -> Belief:
+        """Feet are learnt with a round tip, unless the part is known to move as an ellipsoid."""
+        part, learned = handling.part, self._earlier.get(handling.part.name)
+        if self._tooled or self._kind == "textbook" or not (self.creeps or self.scene.fit(part)):
+            return Belief(self.scene, part, handling.engine, self._random, learned)
+        return FeetBelief(self.scene, handling, self._random, learned)
 
     def _place_all(self) -> Dialogue[None]:
         session, pending = self.session, self._pending(2.0)

@@ -85,7 +85,8 @@ def find_contacts(part: Object, height: float, radius: float, gap: float) -> Con
         "radius": radius,
         "gap": gap,
     }
-    support = (axes @ (part.support_hull - pivot - mid).T).max(axis=1)
+    support = shapely.simplify(shapely.linearrings(part.support_hull - pivot), _DETAIL / 2)
+    support = shapely.get_coordinates(support)[:-1]
     lookup = site_lookup(points - mid, normals, sites["room"] / (ample + 1e-9), extent, spacing)
     return Contacts(
         sites, lookup, np.concatenate(edges.rings), support, figures, pivot, tips, ample

@@ -10,15 +10,15 @@ from ungrasp.kernels.planning.layout import FOUL
 from ungrasp.laws import GRAVITY
 from ungrasp.pushing.engine import Engine
 from ungrasp.pushing.planning.contacts import Contacts, find_contacts
-from ungrasp.pushing.planning.creep import Creep
-from ungrasp.pushing.planning.cutting import Cut, Doubt, cut, trusted_way
-from ungrasp.pushing.planning.goals import Goal, equivalent
+from ungrasp.pushing.planning.cutting import Cut, Cutter, Doubt
+from ungrasp.pushing.planning.footing import as_footings, rim_of
+from ungrasp.pushing.planning.goals import Goal
 from ungrasp.pushing.planning.router import Model, Router
 from ungrasp.pushing.planning.surroundings import Surroundings
 from ungrasp.pushing.planning.travel import Travel
 from ungrasp.world.arrays import Array
 from ungrasp.world.objects import Object
-from ungrasp.world.poses import cross, to_object, to_table
+from ungrasp.world.poses import to_object, to_table
 from ungrasp.world.scene import Scene
 from ungrasp.world.stroke import Stroke
 
@@ -31,7 +31,7 @@ class Handling(NamedTuple):
 
     Attributes:
         stroke: A pattern, with all but its path and `lift`.
-        softness: Of its contact with the tip, as `Creep` first takes it.
+        softness: Of its contact with the tip, as in a footing, for as long as that is not learnt.
     """
 
     part: Object
@@ -59,7 +59,7 @@ class Proposal(NamedTuple):
     """A path for the tip, whether to lift first, and the pose that it should leave.
 
     Attributes:
-        firm: The path that would do the same if the tip did not creep, as the predictor has it.
+        firm: The push alone, as the belief's predictor should be given it.
     """
 
     path: Array
@@ -123,12 +123,9 @@ class Pilot:
         self.travel = Travel(section, radius, gap, hover, around, self._engine.offset)
         self._lift = scene.pusher.lift_time * stroke.speed if scene.pusher.can_lift else np.inf
         self._refusals, self._aimed = np.empty((0, 4)), False
-        contacts = self.router.contacts
-        self._creep = Creep(
-            contacts.sites, contacts.figures["extent"], softness, (hover - 0.001) / 2
-        )
+        self._rim, self._softness = rim_of(scene, part, stroke.height), softness
         self._coast = stroke.speed**2 / (2 * GRAVITY * scene.table_friction(part).middle)
-        self.trouble, self._lead = "", 0.0
+        self.trouble = ""
 
     def find_route(self, pose: Array, tip: Array | None, model: Model) -> bool:
         """Replan. If there is no route, `trouble` says why."""
@@ -160,42 +157,42 @@ class Pilot:
     def propose(self, now: Situation) -> Iterator[Proposal]:
         self._refusals[:, 2:] = (0.012, self.travel.gap * 20)  # older ones only discourage
         self._refusals = self._refusals[-100:]
+        tip, footings = (
+            None if now.tip is None else now.tip + self._engine.offset,
+            now.doubt.footings,
+        )
+        if footings is None:
+            footings = as_footings(now.doubt.models, self._softness)
         for attempt in range(_REPLANS):
             self.router.refuse(self._refusals)
             if not self.find_route(now.pose, now.tip, now.model):
                 return
-            way = trusted_way(self.router, self._engine, now.doubt, now.longest)
-            for share, tune in ((1.0, True), (1.0, False), (0.5, True), (0.2, True)):
-                self._cut = cut(self.router, self._engine, now.pose, now.doubt, way * share, tune)
-                creep = self._creep.expected(self._cut.site, self._cut.angle)
-                self._lead = tune * creep * self._cut.length
-                yield from self._approaches(now, self._cut)
+            cutter = Cutter(self.router, self._rim, now.doubt, footings, tip)
+            way = cutter.trusted_way(now.longest)
+            for share, slide in ((1.0, True), (1.0, False), (0.5, False), (0.2, False)):
+                if push := cutter.cut(way * share, slide, checked=share > 0.2):
+                    self._cut = push
+                    yield from self._approaches(now, push)
             start = self._cut.tips[0] - self.travel.gap * self._cut.normals[0]
             self.trouble = f"the tip has no clear way to any push of {self._goal.part.name!r}"
             ban = (*start, 0.004 + 0.002 * attempt, FOUL)
             self._refusals = np.vstack([self._refusals, ban])
 
     def taken(self, after: Array | None) -> float:
-        push = self._cut
-        self.router.advance(push.share)
-        if after is not None:
-            after = equivalent(self._goal.part, after, push.end)
-            strayed = to_table(after, to_object(push.end, push.tips[-1])) - push.tips[-1]
-            crept = float(cross(push.normals[-1], strayed)) + self._lead
-            self._creep.note(push.site, push.angle, push.length, crept)
-            self.router.skew(self._creep.skew)
+        self.router.advance(self._cut.share)
         return self.router.cost
 
     def _approaches(self, now: Situation, push: Cut) -> Iterator[Proposal]:
         """The push, reached in the plane and by lifting: the quicker first, and only if clear."""
-        travel, last = self.travel, push.share > 0.999 and len(self.router.arcs) == 1
-        hover, held = 0.6 * travel.hover, push.tips - self._engine.offset
-        # The tip runs along the face by as much as it will creep, to either side of its site.
-        along = np.linspace(0.5, -0.5, len(held))[:, None] * push.normals[:, ::-1] * (-1, 1)
-        tips = held + self._lead * along
+        travel, last = self.travel, push.share > len(self.router.arcs) - 0.001
+        hover, tips = 0.6 * travel.hover, push.tips - self._engine.offset
+        held = tips.copy()
+        if self._softness and now.doubt.footings is None:  # ellipsoids know nothing of creep
+            middle = len(tips) // 2
+            held = to_table(push.course, to_object(push.course[middle], tips[middle]))
         if last:  # The part coasts on, and to overshoot would cost a lift.
             step = tips[-1] - tips[-2]
-            tips[-1] -= step * min(self._coast / np.hypot(*step), 0.5)
+            tips[-1] -= step * min(0.8 * self._coast / (np.hypot(*step) + 1e-12), 0.5)
         touch, back = tips[0], (travel.hover if last else hover) * push.normals[-1]
         rest = np.vstack([tips, tips[-1] - back])
         firm = np.vstack([held[0] - travel.gap * push.normals[0], held, held[-1] - back])
@@ -205,9 +202,11 @@ class Pilot:
         if now.tip is not None:
             way = travel.way(now.pose, now.tip, touch - hover * push.normals[0], self._lift)
             if way is not None:
-                yield Proposal(np.vstack([way, rest]), False, push.end, firm)
+                if len(way) == 2 and np.hypot(*(touch - now.tip)) < 3 * travel.gap:
+                    way = way if self._around.bars(np.stack([now.tip, touch])) else way[:1]
+                yield Proposal(np.vstack([way, rest]), False, push.course[-1], firm)
         if self._pusher.can_lift and travel.clearance(now.pose, lowered[0]) > 0.9 * travel.gap:
-            yield Proposal(lowered, True, push.end, firm)
+            yield Proposal(lowered, True, push.course[-1], firm)
 
     def _connected(self, pose: Array, targets: Array) -> bool:
         """False if not even the widest disc inside the part could get through."""

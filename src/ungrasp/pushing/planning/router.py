@@ -10,6 +10,7 @@ from ungrasp.kernels.layout import Records
 from ungrasp.kernels.planning.layout import ARC, FOUL, MOST_ARCS, SETUP, Scratch, World
 from ungrasp.pushing.engine import kernel
 from ungrasp.pushing.planning.contacts import Contacts
+from ungrasp.pushing.planning.footing import footing_kernel
 from ungrasp.pushing.planning.surroundings import Surroundings, field_of
 from ungrasp.world.arrays import Array
 from ungrasp.world.poses import to_object, to_table
@@ -52,6 +53,7 @@ def load_kernels(routes: bool) -> None:
     kernel()
     if routes:
         _entries()
+        footing_kernel()
 
 
 class Model(NamedTuple):
@@ -62,12 +64,14 @@ class Model(NamedTuple):
         length: The limit surface's c.
         friction: The lower quartile of the pusher's.
         spread: The standard error of the centre.
+        lines: Its limit surface, as `World.lines`, if that is no ellipsoid.
     """
 
     centre: Array
     length: float
     friction: float
     spread: float
+    lines: Array | None = None
 
 
 class Router:
@@ -76,6 +80,8 @@ class Router:
     Attributes:
         route: As `kernels.planning.layout.ARC` describes.
         cost: Of the route, in metres of the tip's travel; `FOUL` or more if there is none.
+        lift, fix: The costs of a lift, and of one more correction.
+        need: The room that a contact should have.
     """
 
     def __init__(
@@ -92,6 +98,7 @@ class Router:
         lift = min(pusher.lift_time * speed, 10.0) if pusher.can_lift else np.inf
         stop = min(pusher.stop_time * speed, 1.0)
         fix = 0.8 * (min(lift, contacts.figures["perimeter"] / 3) + stop + 4 * gap)
+        self.lift, self.fix, self.need = lift, fix, 0.0
         self._set(**contacts.figures, stop=stop, lift=lift, fix=fix, comfort=0.012 + 2 * gap)
         self._set(**dict(zip(("x0", "y0", "x1", "y1"), scene.table.bounds or (), strict=True)))
         self._set(tolerance=min(scene.task.tolerance[0], 0.005), tip_floor=0.001)
@@ -100,7 +107,7 @@ class Router:
         tables = contacts.sites.copy(), contacts.lookup, contacts.outline, contacts.support
         empty = np.empty((0, 5))
         fields = field_of(around.solid), field_of(around.barred)
-        self._world = World(setup, *tables, *fields, empty, empty, empty)
+        self._world = World(setup, *tables, *fields, empty, empty, empty, np.empty((0, 0, 2)))
         self.route, self._spare = np.zeros(MOST_ARCS + 1, ARC), np.zeros(2, ARC)
         self.cost, self._goal_rooms = np.inf, np.zeros(2)
 
@@ -127,27 +134,37 @@ class Router:
     def replan(self, pose: Array, tip: Array | None, model: Model) -> bool:
         """Mend the route, or find a better one. `tip` is None while it is up. False if none."""
         self._start_from(pose, tip, model)
-        expected, self.cost = self.cost, self._polish(self.route, 400, stale=True)
+        expected, self.cost = self.cost, self._polish(self.route, 300, stale=True)
         if self.cost < FOUL:
-            if self.cost > expected + 0.05 * self._setup["fix"] or len(self.arcs) <= 2:
+            # Another route is worth a look after an upset, or if it might save the last move.
+            moves = len(self.arcs) <= 2 and self.arcs["move"].sum() > 0.15 * self.fix
+            if moves or self.cost > expected + 0.05 * self.fix:
                 self._search(_GLANCE)
         else:
             self._draw_chart()
             any(self._search(effort) for effort in _EFFORTS)
-        self.cost = self._polish(self.route, 1000 + 100 * len(self.arcs))
+        self.cost = self._polish(self.route, 600 + 100 * len(self.arcs))
         return bool(self.cost < FOUL)
 
     def advance(self, share: float) -> None:
-        """Note that this share of the first arc has been pushed."""
-        first = self.route[1]
-        self.cost -= first["move"] + share * (first["cost"] + first["hazard"])
-        if share > 0.999:
-            self.route[1:-1] = self.route[2:]
-            self.route[0]["parent"] -= 1
+        """Note that this share of the route has been pushed: 1 for each arc."""
+        while share > 1e-6 and self.route[0]["parent"]:
+            first = self.route[1]
+            self.cost -= first["move"] + min(share, 1.0) * (first["cost"] + first["hazard"])
+            if share > 0.999:
+                self.route[1:-1] = self.route[2:]
+                self.route[0]["parent"] -= 1
+            share -= 1.0
 
-    def skew(self, angles: Array) -> None:
-        """Set the angle at each site that the friction cone seems to be turned by."""
-        self._world.sites["skew"] = angles
+    def course(self, shares: Array) -> Array:
+        """(K, 3) The poses after those shares (K,) of the route: 1 for each arc."""
+        whole = (shares - 1e-9).astype(int)
+        starts, arcs, shares = self.route[whole], self.route[whole + 1], shares - whole
+        halves, theta = 0.5 * shares * arcs["turn"], starts["theta"]
+        chords = (arcs["vx"] + 1j * arcs["vy"]) * np.exp(1j * (theta + halves))
+        chords *= shares * np.sinc(halves / np.pi)
+        poses = starts["x"] + chords.real, starts["y"] + chords.imag, theta + 2 * halves
+        return self._outward(np.array(poses).T)
 
     def follow(self, aims: Array, points: int) -> tuple[Array, Array, Array]:
         """Pushes like the first arc, for `aims` (N, 3): a shift in sites, an angle and a way.
@@ -162,7 +179,7 @@ class Router:
         return tips[..., :2], tips[..., 2:], self._outward(poses)
 
     def rooms(self, poses: Array, solid: shapely.Geometry | None = None) -> Array:
-        """(..., 2) Each pose's distance from solid things, up to 100 mm, and from the edge."""
+        """(..., 2) Each pose's distance from solid things and from the edge, up to 100 mm."""
         world = self._world if solid is None else self._world._replace(solid=field_of(solid))
         out = np.empty((poses.size // 3, 2))
         _entries().rooms(world, np.array(self._inward(poses).reshape(-1, 3), order="C"), 0.1, out)
@@ -186,9 +203,11 @@ class Router:
     def _start_from(self, pose: Array, tip: Array | None, model: Model) -> None:
         contacts, start, gap = self.contacts, self.route[0], self._setup["gap"]
         start["x"], start["y"], start["theta"] = inner = self._inward(pose)
-        cx, cy = model.centre - contacts.pivot
-        need = min(0.0015 + 0.45 * gap + 0.4 * model.spread, 0.6 * contacts.ample)
-        self._set(cx=cx, cy=cy, k=model.length**-2, spread=model.spread, need=need)
+        need = 0.0015 + 0.45 * gap + 0.4 * model.spread
+        if model.lines is not None:  # its strokes are steered by footings, which foresee a slip
+            self._world, need = self._world._replace(lines=model.lines), 0.7 * need
+        self.need, (cx, cy) = min(need, 0.6 * contacts.ample), model.centre - contacts.pivot
+        self._set(cx=cx, cy=cy, k=model.length**-2, spread=model.spread, need=self.need)
         # A part that starts or ends nearer to something than usual may stay as near.
         wall, edge = np.minimum(self.rooms(pose), self._goal_rooms)
         self._set(wall_floor=min(0.6 * gap, wall - 0.001), edge_floor=min(gap, edge - 0.001))
@@ -209,8 +228,8 @@ class Router:
         _entries().find(self._world, scratch, routes, costs, effort.patience, cell)
         # Improve several a little, and the more promising of them further.
         order = np.argsort(costs)
-        for keep, tries in ((6, effort.tries), (2, 3 * effort.tries)):
-            order = order[costs[order] < FOUL][:keep]
+        for keep, reach, tries in ((6, 1.5, effort.tries), (2, 0.3, 3 * effort.tries)):
+            order = order[costs[order] < min(self.cost + reach * self.fix, FOUL)][:keep]
             costs[order] = [self._polish(routes[each], tries) for each in order]
             order = order[np.argsort(costs[order])]
         if len(order) and costs[order[0]] < self.cost:

@@ -8,7 +8,6 @@ import numpy as np
 import shapely
 
 from ungrasp.pushing.planning.contacts import Contacts
-from ungrasp.pushing.planning.creep import Creep
 from ungrasp.pushing.planning.goals import Goal
 from ungrasp.pushing.planning.pilot import Pilot, Situation
 from ungrasp.pushing.planning.router import Router
@@ -54,8 +53,6 @@ class Way(Pilot):
             kept[self.part.name] = gaps[0], self._contacts(self.router.contacts)
         contacts = kept[self.part.name][1]
         self.router = Router(scene, contacts, self._routed_round(), self.pattern.speed, random)
-        blur = (gaps[1] - 0.001) / 2
-        self._creep = Creep(contacts.sites, contacts.figures["extent"], handling.softness, blur)
 
     def moves(self, now: Situation, tool: Array | None) -> Iterator[Move]:
         """Strokes, the best first. `tool` is its pose, if it is down at this way's height."""
