@@ -175,7 +175,13 @@ def test_a_pusher_that_cannot_lift_starts_where_it_is_and_goes_round(task):
 
 
 @pytest.mark.parametrize(
-    "wrong", [lambda p: p[[1, 0, 2]], lambda p: p * (-1, -1, 1), lambda p: p * (0.1, 0.1, 1)]
+    "wrong",
+    [
+        lambda p: p[[1, 0, 2]],
+        lambda p: p * (-1, -1, 1),
+        lambda p: p * (0.1, 0.1, 1),
+        lambda p: p * (2.54, 2.54, 1),
+    ],
 )
 def test_wrong_axes_or_units_stop_it_at_the_first_stroke(task, wrong):
     class Confused(SimulatedRobot):
@@ -189,14 +195,46 @@ def test_wrong_axes_or_units_stop_it_at_the_first_stroke(task, wrong):
     assert "frame and units" in outcome.reason
 
 
-def test_swapped_axes_stop_it_early_wherever_the_part_is():
-    class Swapped(SimulatedRobot):
-        def observe(self):
-            return {"part": super().observe()["part"].pose[[1, 0, 2]]}
+class Swapped(SimulatedRobot):
+    def observe(self):
+        return {"part": super().observe()["part"].pose[[1, 0, 2]]}
 
+
+def test_swapped_axes_stop_it_early_wherever_the_part_is():
     scenes = [random_task(seed) for seed in range(40)]
     strokes = [len(push_to_pose(scene, Swapped(scene)).history) for scene in scenes]
-    assert np.mean(np.equal(strokes, 1)) >= 0.95
+    assert set(strokes) == {1}
+
+
+@pytest.mark.parametrize("off", [0.0, 0.1, 0.2, 0.3])
+def test_swapped_axes_get_no_long_stroke_from_a_push_near_the_diagonal(task, off):
+    way = np.pi / 4 + off
+    start, goal = (-0.1, -0.1, way), (-0.1 + 0.3 * np.cos(way), -0.1 + 0.3 * np.sin(way), way)
+    scene = task({"pose": start, "goal": goal})
+    assert push_to_pose(scene, SimulatedRobot(scene)).reached
+    outcome = push_to_pose(scene, robot := Swapped(scene))
+    if outcome.reached:  # along the diagonal itself, the swap changes nothing
+        assert off == 0
+        assert separation(robot.poses[0], goal)[0] < 0.004
+    else:
+        assert sum(s.stroke.length > 0.01 for s in outcome.history) == 1 or off < 0.2
+        assert max(np.hypot(*(s.predicted - s.before)[:2]) for s in outcome.history) < 0.03
+
+
+@pytest.mark.parametrize("places", [[(0.1, -0.2, 0.2)], [(-0.1, 0.05, 2.5)], [(-0.2, -0.2, 0)] * 2])
+def test_a_part_that_is_carried_off_during_its_first_stroke_is_fetched_once(task, places):
+    robot, left = SimulatedRobot(task()), list(places)
+
+    def meddle(stroke, push=robot.push):
+        push(stroke)
+        if left:
+            robot.place(np.multiply(left.pop(), (1, 1 - 2 * len(left), 1)))
+
+    robot.push = meddle
+    outcome = push_to_pose(task(), robot)
+    assert outcome.reached == (len(places) == 1)
+    assert "something else may have moved it" in outcome.history[0].note
+    assert np.hypot(*(outcome.history[1].predicted - outcome.history[1].before)[:2]) < 0.03
 
 
 def test_a_frozen_image_from_a_noisy_camera_gets_only_short_strokes(task):

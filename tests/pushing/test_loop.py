@@ -254,6 +254,6 @@ def test_a_part_that_ends_against_the_tip_is_backed_away_from(task):
                 self.place((self.tip[0] + 0.03, self.tip[1], np.pi / 2))
 
     robot = Clinging(task())
-    outcome = push_to_pose(task(), robot)
+    outcome = push_to_pose(task(), robot, max_strokes=1)
     assert not outcome.history[-1].stroke.lift
     assert task().object().shape.placed(robot.poses[0]).distance(shapely.Point(robot.tip)) > 0.007

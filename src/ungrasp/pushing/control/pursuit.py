@@ -9,6 +9,7 @@ from ungrasp.mechanics.declining import mm
 from ungrasp.pushing.control.belief import Belief, Response, Trial
 from ungrasp.pushing.control.diagnosis import odd_turn
 from ungrasp.pushing.control.dialogue import Dialogue
+from ungrasp.pushing.control.probation import Axes, judge_axes, was_carried
 from ungrasp.pushing.control.session import Ended, Session
 from ungrasp.pushing.control.tracking import Look
 from ungrasp.pushing.planning.edges import edge_room
@@ -48,7 +49,7 @@ class Pursuit:
     ) -> None:
         self._session, self._goal, self._pattern = session, goal, handling.stroke
         self._belief, self._method_for, self._budget = belief, method_for, budget
-        self._name, self._plainly_moved = goal.part.name, False
+        self._name, self._convincing = goal.part.name, False
         self._around, self._method = session.poses(), method_for(goal, session.poses())
 
     @property
@@ -68,12 +69,12 @@ class Pursuit:
             if not (choice := (yield from self._choose(longest))):
                 return
             obeyed = yield from self._push(*choice, forgiving=proven)
-            proven = obeyed and (proven or self._plainly_moved)
+            proven = obeyed and (proven or self._convincing)
             work = self._method.taken(self._look.pose if obeyed else None)
             left = np.array([self._goal.distance(self._look.pose), work])
             idle = 0 if np.any(left < 0.98 * records) else idle + 1
             records = np.minimum(records, left) if obeyed else np.full(2, np.inf)
-            longest = 4 * longest if proven else _FIRST_LENGTH
+            longest = 5 * longest if proven else _FIRST_LENGTH
 
     def _confirmed(self) -> Dialogue[bool]:
         """Whether the part is at its goal. While that is too close to call, it looks again.
@@ -162,16 +163,23 @@ class Pursuit:
             yield from session.settle(self._name)
             trial = self._trial(before, firm)
         response, (after, (_, error)) = belief.learn(trial), self._look
-        self._plainly_moved = trial.plainly_moved
-        if response is Response.AS_PUSHED and self._implausible(trial, strictly=not forgiving):
+        axes = Axes.RIGHT if forgiving else self._axes(trial, before, firm)
+        self._convincing = trial.plainly_moved and axes is Axes.RIGHT
+        if response is Response.AS_PUSHED and (
+            axes is Axes.SWAPPED or self._implausible(trial, strictly=not forgiving)
+        ):
             response = Response.ELSEWHERE
         if response is Response.AS_PUSHED:
-            step, centre = session.history[-1], belief.model().centre
+            step, centre = session.history[-1], belief.centre
             session.record(odd_turn(self._goal.part, step, after, error, centre))
         else:
             session.record(f"{response.value}: something else may have moved it, or held it")
-        # One odd stroke may be a bump. A first one, a second or a still image is a fault.
+        # One odd stroke may be a bump. A second or a still image is a fault. So is a first one,
+        # unless the part went further than any push could have taken it.
         faulty = response is Response.STILL or (response is Response.ELSEWHERE and not forgiving)
+        first = sum(step.object == self._name for step in session.history) == 1
+        if faulty and first and response is Response.ELSEWHERE:
+            faulty = not was_carried(self._goal.part, trial, before.pose, after, stroke.path)
         faulty = faulty and not (forgiving and self._excused())
         # After a still image the tip did back off, wherever the image has the part.
         doubtful = faulty or not (forgiving or trial.plainly_moved)
@@ -186,6 +194,12 @@ class Pursuit:
         if not clear:
             raise Ended(f"the tip is against {self._name!r}, with no clear way to back off")
         return response is Response.AS_PUSHED
+
+    def _axes(self, trial: Trial, before: Look, firm: Array) -> Axes:
+        if self._session.scene.pusher.tool.kind != "tip":
+            return Axes.RIGHT
+        compare = self._belief.compare
+        return judge_axes(trial, before, self._look, lambda start, end: compare(start, firm, end))
 
     def _implausible(self, trial: Trial, strictly: bool) -> bool:
         """Whether the part is seen round the tip or, `strictly`, only roughly where it should be.
