@@ -1,9 +1,10 @@
 """The classic loop, as a baseline: 20 mm pushes, each chosen by one rule and no model.
 
-To move the part, push along a line through its centre of friction. To turn it, push on a line two
-thirds of the support's radius to one side. Keep the push inside the friction cone. Where that
-leaves a choice, this takes the contact that best heads for the goal, and it shortens a push that
-would overshoot.
+To move the part, touch it where the line to the goal through its centre of friction enters it. To
+turn it, push on a line two thirds of the support's radius to one side. Either way, head for the
+goal as nearly as the friction cone allows. That leaves open which face to turn it by, and this
+takes the one that best heads for the goal. It also shortens a push that would overshoot, without
+which the loop never ends.
 """
 
 from collections.abc import Iterator, Mapping
@@ -79,7 +80,9 @@ class Textbook:
             scores = heads - 4 * np.abs(arms / offset - 1)
             lengths = abs(turn) * (c * c + arms * arms) / np.maximum(np.abs(arms), 1e-6)
         else:
-            scores, lengths = heads - 4 * np.abs(arms) / offset, distance * heads
+            spokes, line = self._points - self._centre, shift / (distance + 1e-12)
+            scores = -np.abs(cross(spokes, line)) - 0.02 * spokes @ line - (np.cos(wanted) <= 0)
+            lengths = distance * heads
         touches = to_table(pose, self._points - self._scene.pusher.radius * self._normals)
         apart = np.inf if now.tip is None else np.hypot(*(touches - now.tip).T)
         near = apart < np.full(len(touches), _NEAR)
