@@ -53,8 +53,8 @@ class Press(NamedTuple):
 
     def is_pressing(self, at: Array) -> bool:
         """Whether a tool that stopped there had come to the part, and not met something else."""
-        leg = shapely.linestrings(self.stroke.path[-2:])
-        return bool(leg.dwithin(shapely.points(at), 0.002))
+        leg, set_off = shapely.linestrings(self.stroke.path[-2:]), at - self.stroke.path[0]
+        return bool(leg.dwithin(shapely.points(at), 0.002) and np.hypot(*set_off) > 1e-4)
 
     def retreat(self, at: Array) -> Stroke:
         angles = None if self.stroke.angles is None else self.stroke.angles[-1]
