@@ -63,6 +63,16 @@ def test_strokes_in_mujoco_are_foreseen_better_as_they_are_learnt_from():
     assert learnt < 0.65 * unlearnt
 
 
+def test_a_stroke_that_no_footing_foresaw_widens_the_doubt():
+    scene, path = scene_of({"box": (0.12, 0.08)}), np.array([(0, -0.05), (0, 0.015)])
+    before, roughness = Look(np.zeros(3), (2e-4, 0.003)), []
+    for end in ((0, 0.06, 0), (0, 0.08, 0)):
+        belief = FeetBelief(scene, handling(scene, scene.object()), np.random.default_rng(0))
+        belief.learn(belief.compare(before, path, before._replace(pose=np.array(end))))
+        roughness.append(belief.doubt(before).roughness)
+    assert roughness[0] < 0.03 < 0.15 < roughness[1]
+
+
 def test_what_another_tool_has_learnt_is_taken_in():
     scene = scene_of({"box": (0.12, 0.08)})
     part, models = scene.object(), np.tile([0.008, -0.005, 0.03, 0.3], (400, 1))

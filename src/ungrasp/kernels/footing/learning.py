@@ -51,8 +51,9 @@ def unfold(prior: Records, spots: Any, point: Any, footing: Any) -> bool:
     footing[PAD], size = size * blend * mean, size * sqrt(1.0 - blend * blend)
     for row in range(0, PAD, 3):
         footing[row], footing[row + 1] = cx + size * footing[row], cy + size * footing[row + 1]
-    odd = 2.0 * point[7] - 1.0
-    footing[FRICTION] = (prior.low + point[7] * (prior.high - prior.low)) * exp(0.5 * odd**25)
+    rare = (2.0 * point[7] - 1.0) ** 25  # a scene may be quite wrong about the friction
+    rare = exp(min(rare, 3.0 * rare))
+    footing[FRICTION] = rare * (prior.low + point[7] * (prior.high - prior.low))
     footing[SOFTNESS] = FIRM + 0.38 * sqrt(max(point[8] - 0.1, 0.0))
     return True
 

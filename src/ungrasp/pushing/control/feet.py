@@ -70,6 +70,7 @@ class FeetBelief(Belief):
         self._rim = rim_of(scene, part, handling.stroke.height)
         self._prior, self._spots = _prior(scene, part, engine.model[0], random)
         self._lessons: tuple[Lesson, ...] = ()
+        self._misfit = 0.0
         if isinstance(learned, LearnedFeet):
             self._cloud = Cloud(*(each.copy() for each in learned.cloud))
             self._lessons = learned.lessons
@@ -92,7 +93,8 @@ class FeetBelief(Belief):
         return model._replace(lines=force_lines(self._some(_PLANNED), model.centre, model.length))
 
     def doubt(self, look: Look) -> Doubt:
-        return super().doubt(look)._replace(footings=self._some(_PLANNED), roughness=_ROUGHNESS)
+        roughness = max(_ROUGHNESS, self._misfit)
+        return super().doubt(look)._replace(footings=self._some(_PLANNED), roughness=roughness)
 
     def compare(self, before: Look, path: Array, after: Look) -> Trial:
         path, starts = path + self._engine.offset, np.tile(before.pose, (_COMPARED, 1))
@@ -102,6 +104,9 @@ class FeetBelief(Belief):
 
     def _weigh(self, trial: Trial, usual: float) -> None:
         assert trial.record is not None
+        # While no footing explains the strokes, their agreement is no reason to trust them.
+        misfit = (trial.misses.min() - trial.noise) / (usual + 0.2 * self._arm)
+        self._misfit = max(0.6 * self._misfit, float(misfit))
         if lesson := lesson_of(self._part, self._rim, *trial.record, trial.noise):
             self._take(lesson, _MOVES)
             self._sum_up()
