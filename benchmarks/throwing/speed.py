@@ -59,15 +59,16 @@ def speed():
 INPUTS = ("mass", "inertia", "com", "friction", "patch_radius", "delay", "times", "forces", "poses")
 
 
-def nudged(body, grip, hand, name, change, model="limit-surface"):
+def nudged(body, grip, hand, name, change, model="limit-surface", **options):
     """The release with `change` added to the named input."""
     if hasattr(body, name):
         body = body.replace(**{name: getattr(body, name) + change})
     elif hasattr(grip, name):
         grip = grip.replace(**{name: getattr(grip, name) + change})
     elif name == "poses":
-        hand = HandPath(hand.times, hand.poses + change)
-    return release(body, grip, hand, model, delay=change if name == "delay" else 0.0, workers=1)
+        hand = HandPath(hand.times, hand.poses + change, exact=True)
+    delay = change if name == "delay" else 0.0
+    return release(body, grip, hand, model, delay=delay, workers=1, **options)
 
 
 def direction(body, grip, hand, name, random):

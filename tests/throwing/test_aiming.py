@@ -63,6 +63,7 @@ def test_the_spread_that_it_reports_is_true():
         throw, target, *unknowns(150, 1), np.random.default_rng(2).normal(*DELAY, 150)
     )
     assert 0.2 < throw.hit_probability < 0.9
+    assert f"hits only {throw.hit_probability:.0%}" in throw.notes[-1]
     assert np.mean(np.abs(along) < 0.008) == pytest.approx(throw.hit_probability, abs=0.12)
     assert along.std() == pytest.approx(throw.spread, rel=0.25)
     assert assess(*SAMPLES, throw.hand, throw.open_at, target, DELAY).spread == throw.spread
@@ -79,7 +80,7 @@ def test_between_named_poses(body, grip):
     assert "uniform bar 0.173 m" in throw.notes[0]
 
 
-@pytest.mark.parametrize("palm", [(0, 0.07, 0.04), (0, -0.07, 0.04), (-0.16, 0, 0.04)])
+@pytest.mark.parametrize("palm", [None, (0, 0.07, 0.04), (0, -0.07, 0.04), (-0.16, 0, 0.04)])
 def test_the_hand_clears_the_body(grip, palm):
     import shapely
 
@@ -99,9 +100,15 @@ def test_the_hand_clears_the_body(grip, palm):
             shapely.Polygon(bar.outline), shapely.points(place.real, place.imag)
         )
 
-    assert gaps(complex(*palm[:2])).min() > palm[2]
+    x, z, radius = palm or (0, 0.08, 0.04)
+    assert gaps(complex(x, z)).min() > radius
     assert gaps(0)[np.argmax(gaps(0) > 0.02) :].min() > 0.015
-    assert not throw.notes
+    assert not throw.notes if palm else "x = 0 mm, z = 80 mm" in throw.notes[0]
+
+
+def test_it_says_when_only_the_pads_are_kept_clear(grip):
+    plate = Body.from_outline([(-0.1, -0.1), (0.1, -0.1), (0.1, 0.1), (-0.1, 0.1)], 0.2)
+    assert "Only the pads" in aim(plate, grip, BIN, Limits(**LIMITS), DELAY).notes[0]
 
 
 def test_drag_is_allowed_for(body, grip):

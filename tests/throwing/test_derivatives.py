@@ -7,7 +7,7 @@ import pytest
 import ungrasp
 from benchmarks.throwing.reference import KINDS, Swing, random_case
 from benchmarks.throwing.speed import INPUTS, direction, nudged
-from ungrasp.throwing import Body, gradients, jax_release, release, torch_release
+from ungrasp.throwing import Body, Status, gradients, jax_release, release, torch_release
 
 HAND = Swing(spin_rate=-30.0).path(np.linspace(-0.01, 0.06, 9))
 
@@ -49,6 +49,33 @@ def test_the_landing(grip, first_touch):
     bar = Body.bar(0.24, 0.26, offset=0.08).replace(drag=0.01)
     case = bar, grip.replace(times=[0, 0.05, 0.07], forces=[80, 0, 0]), HAND
     check(gradients(*case, height=-1.0, first_touch=first_touch), case, read, (*INPUTS, "drag"))
+
+
+@pytest.mark.parametrize("model", ["limit-surface", "sliding-pivot"])
+def test_a_body_that_slides_off_the_pads(grip, model):
+    def read(name, change):
+        landing = nudged(*case, name, change, model, tolerance=1e-6).land(-2.0)
+        return np.append(landing.state, landing.time)
+
+    bar = Body.bar(0.24, 0.26, thickness=0.004, offset=0.01).replace(drag=0.02)
+    slow = grip.replace(times=[0, 0.05, 0.25, 0.26], forces=[80, 1.2, 0, 0])
+    case = bar, slow, Swing(0.6, -0.1, 0.3, 1.0).path(np.linspace(-0.01, 0.3, 6))
+    found, random = gradients(*case, model, height=-2.0, tolerance=1e-6), np.random.default_rng(0)
+    assert found.status == Status.LEFT
+    for name in (*INPUTS, "drag"):
+        change = 2000 * direction(*case, name, random)  # since it leaves at a time good to 1e-8 s
+        central = (read(name, change) - read(name, -change)) / 2
+        ours = np.tensordot(getattr(found, name), change, np.ndim(change))
+        assert np.linalg.norm(ours - central) <= 0.003 * np.linalg.norm(central), name
+
+
+def test_poses_in_single_precision(body, grip):
+    import torch
+
+    hand = Swing().path(np.linspace(0, 0.05, 501))
+    poses = torch.tensor(hand.poses + np.array([20.0, 0, 0]), dtype=torch.float32)
+    spin = torch_release(body, grip, hand, poses=poses)[5].item()
+    assert spin == pytest.approx(release(body, grip, hand).state[5], abs=1e-3)
 
 
 def test_a_batch_is_its_rows(body, grip):

@@ -171,16 +171,6 @@ def test_an_angle_that_wraps(body, grip):
     assert HandPath(hand.times, wrapped).poses == pytest.approx(hand.poses)
 
 
-def test_a_noisy_path_can_be_smoothed(body, grip):
-    hand = Swing().path(np.arange(-0.2, 0.25, 0.001))
-    noisy = hand.poses + np.random.default_rng(0).normal(0, 2e-5, hand.poses.shape)
-    truth = release(body, grip, hand).state[5]
-    assert release(body, grip, HandPath.smoothed(hand.times, noisy)).state[5] == pytest.approx(
-        truth, abs=0.02
-    )
-    assert abs(release(body, grip, HandPath(hand.times, noisy)).state[5] - truth) > 0.02
-
-
 def test_a_file_of_rounded_poses_gives_the_clean_result(body, grip, write):
     hand = Swing(spin_rate=-30.0).path(np.arange(-0.1, 0.2, 0.001))
     rows = np.column_stack([hand.times, hand.poses]) * (1000, 1000, 1000, 180 / np.pi)

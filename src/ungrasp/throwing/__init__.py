@@ -4,6 +4,7 @@ The plane has x ahead and z up, and angles run anticlockwise. docs/throwing.md i
 """
 
 from ungrasp.throwing.aiming import aim
+from ungrasp.throwing.aiming.placing import place
 from ungrasp.throwing.autodiff import jax_release, torch_release
 from ungrasp.throwing.beam import Hinge, hinge
 from ungrasp.throwing.body import Body, Grip
@@ -69,6 +70,7 @@ __all__ = [
     "load_landings",
     "load_readings",
     "load_throw",
+    "place",
     "release",
     "save_hand",
     "torch_release",

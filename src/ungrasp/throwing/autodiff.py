@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 
 from ungrasp.throwing.body import Body, Grip
-from ungrasp.throwing.checks import batch_shape
+from ungrasp.throwing.checks import batch_shape, kinds
 from ungrasp.throwing.derivatives import gradients
 from ungrasp.throwing.hand import HandPath
-from ungrasp.world.arrays import Array
+from ungrasp.throwing.smoothing import denoise, plainly_clean
+from ungrasp.throwing.status import Status
+from ungrasp.world.arrays import Array, floats
 from ungrasp.world.errors import InvalidInput
 from ungrasp.world.extras import require_extra
 
@@ -30,23 +32,33 @@ class _Operation:
     def __init__(self, body: Body, grip: Grip, hand: HandPath, given: Mapping[str, Any]) -> None:
         if unknown := [name for name in given if name not in (*_OWN_AXES, *_OPTIONS)]:
             raise InvalidInput(f"{unknown[0]} is not one of {', '.join([*_OWN_AXES, *_OPTIONS])}")
+        kinds(body=(body, Body), grip=(grip, Grip), hand=(hand, HandPath))
         self.body, self.grip, self.hand = body, grip, hand
         self.options = {name: given[name] for name in _OPTIONS if name in given}
         self.names = [name for name in given if name in _OWN_AXES]
 
     def __call__(self, *arrays: Any) -> list[Array]:
         """The value, and its Jacobian by each input."""
-        given = {name: np.asarray(a, float) for name, a in zip(self.names, arrays, strict=True)}
+        given = {name: floats(name, a) for name, a in zip(self.names, arrays, strict=True)}
         found = gradients(
             self.body.replace(**{name: given[name] for name in _OF_BODY if name in given}),
             self.grip.replace(**{name: given[name] for name in _OF_GRIP if name in given}),
-            HandPath(self.hand.times, given["poses"]) if "poses" in given else self.hand,
+            self._path(arrays[self.names.index("poses")]) if "poses" in given else self.hand,
             delay=given.get("delay", 0.0),
             poses="poses" in given,
             **self.options,
         )
-        # A row without a derivative adds none, so that masking its loss is enough.
-        return [found.value, *(np.nan_to_num(getattr(found, name)) for name in self.names)]
+        # A row without a derivative is NaN, and adds none, so that masking its loss is enough.
+        value = np.where(found.status[..., None] & Status.UNRESOLVED, np.nan, found.value)
+        return [value, *(np.nan_to_num(getattr(found, name)) for name in self.names)]
+
+    def _path(self, poses: Any) -> HandPath:
+        """Each pose counts, as its derivative says, but the rounding of single precision not."""
+        hand = HandPath(self.hand.times, poses, exact=True)
+        if poses.dtype != np.float32 or plainly_clean(hand.elapsed, hand.poses):
+            return hand
+        rounding = np.spacing(np.abs(poses).max(axis=0))
+        return HandPath(hand.times, denoise(hand.elapsed, hand.poses, rounding), exact=True)
 
     def shapes(self, inputs: Sequence[tuple[int, ...]]) -> list[tuple[int, ...]]:
         """Of what a call returns."""

@@ -9,7 +9,7 @@ from ungrasp.world.arrays import Array, finite, floats, require
 from ungrasp.world.errors import BadValue, InvalidInput
 from ungrasp.world.limits import COORDINATE
 
-_MOST_KNOTS = 1_000_000
+_MOST_KNOTS, _MOST_ROWS = 1_000_000, 20_000_000
 
 
 def within(
@@ -43,22 +43,26 @@ def increasing(name: str, value: ArrayLike, longest: float) -> Array:
     times = floats(name, value)
     if times.ndim != 1 or not 2 <= len(times) <= _MOST_KNOTS:
         raise InvalidInput(f"{name} have shape {times.shape}: give 2 to {_MOST_KNOTS:,} in a list")
-    ends = math.isfinite(times[0]) and math.isfinite(times[-1])
-    if not (ends and (times[1:] > times[:-1] + 1e-10).all()):
-        later = np.diff(finite(name, times), prepend=-np.inf) > 1e-10
+    if not (np.vdot(times, times) < 1e32 and np.minimum.reduce(times[1:] - times[:-1]) > 1e-10):
+        later = np.diff(within(name, finite(name, times), -1e11, 1e11), prepend=-np.inf) > 1e-10
         require(name, times, later, "must be later than the one before")
-    if (span := times[-1] - times[0]) > longest:
+    if (span := times.item(-1) - times.item(0)) > longest:
         raise InvalidInput(f"{name} span {span:g} s, and the limit is {longest:g}. Are they in ms?")
     return times
 
 
 def batch_shape(**shapes: tuple[int, ...]) -> tuple[int, ...]:
     """The shape that the named batches broadcast to."""
+    if not any(shapes.values()):
+        return ()
     try:
-        return np.broadcast_shapes(*shapes.values()) if any(shapes.values()) else ()
+        shape = np.broadcast_shapes(*shapes.values())
     except ValueError:
         listed = ", ".join(f"{name} {shape}" for name, shape in shapes.items() if shape)
         raise InvalidInput(f"these batches do not broadcast together: {listed}") from None
+    if (count := math.prod(shape)) > _MOST_ROWS:
+        raise InvalidInput(f"the batch {shape} has {count:,} rows, and the limit is {_MOST_ROWS:,}")
+    return shape
 
 
 def kinds(**given: tuple[object, type]) -> None:

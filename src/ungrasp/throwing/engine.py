@@ -1,5 +1,6 @@
 """Checking a batch of releases, and running the kernel on it, with threads if it is large."""
 
+import copy
 import math
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache
@@ -21,7 +22,10 @@ TOLERANCE = 1e-3
 _STEP_ERROR = 0.1
 """The error allowed in one step, as a share of the tolerance."""
 _CHUNK = 4096
-"""Rows in one call of the kernel: a few milliseconds, so that Ctrl-C is prompt."""
+"""The most rows in one call of the kernel."""
+_CHUNK_STEPS, _TAPE_STEPS = 2_000_000, 200_000
+"""About the most steps in one call, so that Ctrl-C is prompt; and on a tape, to keep it small."""
+_MOST_STEPS = 1_000_000
 _NO_TAPE, _NO_OUTLINE = np.empty((0, layout.RECORD)), np.empty((0, 2))
 
 
@@ -75,6 +79,10 @@ class Batch:
                 f"the hand's path runs from {start:.10g} to {hand.times[-1]:.10g} s. It must cover"
                 f" the grip's times, {first:.10g} to {last:.10g} s with any delay"
             )
+        if times.item(-1) > _MOST_STEPS * self.model.longest:
+            raise InvalidInput(
+                f"the grip lasts {times[-1]:g} s, which is over {_MOST_STEPS:,} of that step"
+            )
         rows = np.empty((*self.shape, 7))
         rows[..., layout.ROW_MASS], rows[..., layout.ROW_INERTIA] = body.mass, body.inertia
         rows[..., layout.ROW_FRICTION] = grip.friction
@@ -97,6 +105,22 @@ class Batch:
         )
         self.kernel, self.address = _kernel(self.model.law, len(self.rows) <= layout.FEW)
 
+    def _rows_in(self, steps: int) -> int:
+        times, stride = self.problem.times, self.problem.stride
+        each = times.item(-1) * (1 / self.model.longest + self.problem.rate / (10 * stride))
+        return max(int(steps / (each + len(times) + 10)), 1)
+
+    def blocks(self, most: int) -> list[slice]:
+        """Runs of at most that many rows, which are few enough to `record`."""
+        size = min(most, self._rows_in(_TAPE_STEPS))
+        return [slice(first, first + size) for first in range(0, len(self.rows), size)]
+
+    def along(self, hand: HandPath) -> "Batch":
+        """The same releases, on another path over the same times."""
+        other = copy.copy(self)
+        other.hand, other.problem = hand, Problem(*hand.tables[1:], *self.problem[3:])
+        return other
+
     def _call(self, rows: Array, *outputs: Any) -> int:
         hand = self.hand.elapsed, self.hand.tables[0]
         used = self.kernel(*self.problem, self.address, *hand, self.last, rows, *outputs)
@@ -117,17 +141,18 @@ class Batch:
         if workers is not None and (not isinstance(workers, int | np.integer) or workers < 1):
             raise BadValue("workers", workers, "must be a whole number, 1 or more")
         ran = self._blank(len(self.rows))
-        if len(self.rows) <= _CHUNK:
+        size = min(self._rows_in(_CHUNK_STEPS), _CHUNK) if self.shape else 1
+        if len(self.rows) <= size:
             self._call(self.rows, *ran, _NO_TAPE)
             return ran
         from ungrasp.pushing.engine import cores
 
         def run_chunk(start: int) -> None:
-            rows = slice(start, start + _CHUNK)
+            rows = slice(start, start + size)
             self._call(self.rows[rows], *(each[rows] for each in ran), _NO_TAPE)
 
         with ThreadPoolExecutor(workers or cores()) as pool:
-            list(pool.map(run_chunk, range(0, len(self.rows), _CHUNK)))
+            list(pool.map(run_chunk, range(0, len(self.rows), size)))
         return ran
 
     def record(self, rows: Array) -> tuple[Ran, Array]:

@@ -1,6 +1,5 @@
 """Flight, and where it ends."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,11 +56,11 @@ def coast(state: Any, time: Any, drag: Any) -> Any:
     if not np.any(drag):
         return np.array(np.broadcast_arrays(*ballistic(state, time)))
     x, z, theta, vx, vz, omega = state
-    k = np.real(drag)
-    pace = k * np.hypot(np.real(vx), np.real(vz)) + np.sqrt(k * GRAVITY) + 1.0
-    count = max(math.ceil(15 * np.max(np.abs(np.real(time)) * pace, initial=0.0)), 1)
-    h = time / count
-    for _ in range(count):
+    k, span, left = np.real(drag), np.abs(np.real(time)), np.ones(())
+    while left.any():  # each row takes its own steps, as shares of its time
+        pace = k * np.hypot(np.real(vx), np.real(vz)) + np.sqrt(k * GRAVITY) + 1.0
+        part = np.fmin(left, 1.0 / (20.0 * span * pace + 1e-300))
+        h, left = time * part, left - part
         a = [acceleration(vx, vz, drag)]
         for share in (0.5, 0.5, 1.0):
             a.append(acceleration(vx + share * h * a[-1][0], vz + share * h * a[-1][1], drag))

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from ungrasp.laws.pinch import felt_gravity
 from ungrasp.throwing.checks import increasing, number, within
-from ungrasp.throwing.smoothing import smooth
+from ungrasp.throwing.smoothing import denoise, plainly_clean, polynomial, smooth
 from ungrasp.world import limits
 from ungrasp.world.arrays import Array, finite, floats, frozen
 from ungrasp.world.errors import BadValue, InvalidInput
@@ -22,58 +22,85 @@ _WRAP = 1.5 * math.pi
 """A greater jump from one angle to the next is a wrap."""
 
 
-def interpolate(times: Array, values: Array) -> Any:
+def interpolate(times: Array, values: Array, degree: int = 5) -> Any:
     """The spline through `values`: a quintic, or the one polynomial through fewer than six."""
     from scipy.interpolate import make_interp_spline
 
-    return make_interp_spline(times, values, k=min(5, len(times) - 1), check_finite=False)
+    return make_interp_spline(times, values, k=min(degree, len(times) - 1), check_finite=False)
 
 
 @dataclass(frozen=True, eq=False, init=False)
 class HandPath:
     """Where the centre of the pads is, and the hand's angle, through time.
 
-    A quintic spline passes through every pose, so acceleration and jerk are continuous. For
-    poses that were measured, and so are noisy, use `HandPath.smoothed`.
+    A quintic spline passes through every pose, so acceleration and jerk are continuous. Noise or
+    rounding would become acceleration, so it is first taken out, unless the poses are `exact`.
 
     Attributes:
         times: (K,) increasing.
         poses: (K, 3): x, z and the angle, anticlockwise. An angle that wraps is unwrapped.
+        given: (K, 3) the poses with their noise; None if they are `exact`.
+        elapsed: (K,) the times, from the first.
+        slack: How far a time may lie outside the path, through rounding.
     """
 
     times: Array
     poses: Array
+    given: Array | None
+    elapsed: Array
+    slack: float
 
-    def __init__(self, times: ArrayLike, poses: ArrayLike) -> None:
+    def __init__(self, times: ArrayLike, poses: ArrayLike, *, exact: bool = False) -> None:
         times, poses = increasing("the hand's times", times, LONGEST), floats("poses", poses, (3,))
         if poses.shape != (len(times), 3):
             raise InvalidInput(f"poses has shape {poses.shape}: it must be ({len(times)}, 3)")
-        if not np.abs(poses).max() < _WRAP / 2:
-            within(
-                "poses", finite("poses", poses), -limits.COORDINATE, limits.COORDINATE, "m or rad"
-            )
-            if np.abs(np.diff(poses[:, 2])).max() > _WRAP:
-                poses = np.column_stack([poses[:, :2], np.unwrap(poses[:, 2], discont=_WRAP)])
-        object.__setattr__(self, "times", frozen(times))
-        object.__setattr__(self, "poses", frozen(np.ascontiguousarray(poses)))
+        first, last, far = times.item(0), times.item(-1), limits.COORDINATE
+        elapsed, given = times - first, poses.copy()
+        clean, poses = plainly_clean(elapsed, given), given
+        if not (clean and np.vdot(given, given) < far**2):
+            within("poses", finite("poses", given), -far, far, "m or rad")
+            if np.abs(np.diff(given[:, 2])).max() > _WRAP:
+                given[:, 2] = np.unwrap(given[:, 2], discont=_WRAP)
+            poses = given if clean or exact else np.ascontiguousarray(denoise(elapsed, given))
+        for each in (times := times.copy(), poses, given, elapsed):
+            each.setflags(write=False)
+        slack = 1e-7 + 4 * math.ulp(max(-first, last))
+        vars(self).update(
+            times=times, poses=poses, given=None if exact else given, elapsed=elapsed, slack=slack
+        )
 
     def __repr__(self) -> str:
         return f"HandPath({len(self.times)} poses, {self.times[0]:g} to {self.times[-1]:g} s)"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return HandPath, (self.times, self.poses)
+        return _with_noise, (self.times, self.poses, self.given)
 
     @classmethod
     def smoothed(
         cls, times: ArrayLike, poses: ArrayLike, *, span: float | None = None
     ) -> "HandPath":
-        """The least-squares path through measured or rounded poses. Clean ones stay as they are.
+        """The least-squares path through recorded poses, however large their noise.
 
         `span` is the time between its knots. By default the noise decides.
         """
-        raw = cls(times, poses)
+        raw = cls(times, poses, exact=True)
         span = None if span is None else number("span", span, 1e-4, 10.0, "s")
-        return cls(raw.times, smooth(raw.elapsed, raw.poses, span))
+        return _with_noise(raw.times, smooth(raw.elapsed, raw.poses, span), raw.poses)
+
+    def rivals(self) -> list["HandPath"]:
+        """Other paths that the given poses could as well have come from."""
+        times, count = self.elapsed, len(self.times)
+        if self.given is None or count < 4:
+            return []
+        if (noise := self.given - self.poses).any():
+            signs = np.random.default_rng(0).choice([-1.0, 1.0], (4, count, 1))
+            return [HandPath.smoothed(self.times, self.poses + sign * noise) for sign in signs]
+        if count < 8:
+            return [HandPath(self.times, polynomial(times, self.poses, count - 2), exact=True)]
+        finer = np.interp(np.linspace(0, count - 1, min(3 * count, 10**6)), range(count), times)
+        return [
+            HandPath(finer + self.times[0], interpolate(times, self.poses, 7)(finer), exact=True)
+        ]
 
     def at(self, times: ArrayLike, derivative: int = 0) -> Array:
         """The pose (..., 3) at `times`, or its derivative: 1 for velocity, 2 for acceleration."""
@@ -82,16 +109,6 @@ class HandPath:
         start, end = self.times[0], self.times[-1]
         times = within("times", times, start - self.slack, end + self.slack, "s")
         return np.asarray(self.spline(times - start, int(derivative)))
-
-    @cached_property
-    def slack(self) -> float:
-        """How far a time may lie outside the path, through rounding."""
-        return 1e-7 + 4 * math.ulp(max(abs(self.times[0]), abs(self.times[-1])))
-
-    @cached_property
-    def elapsed(self) -> Array:
-        """The times, from the first."""
-        return frozen(self.times - self.times[0])
 
     @cached_property
     def spline(self) -> Any:
@@ -108,6 +125,12 @@ class HandPath:
         angle, spin = (self.spline(elapsed, n)[:, 2] for n in (0, 1))
         ax, az, rate = self.spline(elapsed, 2).T
         return np.column_stack([*felt_gravity(ax, az, np.cos(angle), np.sin(angle)), spin, rate])
+
+
+def _with_noise(times: Array, poses: Array, given: Array | None) -> HandPath:
+    hand = HandPath(times, poses, exact=True)
+    vars(hand)["given"] = None if given is None else frozen(given)
+    return hand
 
 
 @cache

@@ -74,9 +74,9 @@ class Phases:
 class _Recording:
     """The steps of a block of rows. Times are on the grip's clock, from zero."""
 
-    def __init__(self, batch: Batch, rows: Array) -> None:
-        self.batch, self.rows = batch, rows
-        ran, self.tape = batch.record(rows)
+    def __init__(self, batch: Batch, rows: slice) -> None:
+        self.batch, self.first, self.rows = batch, rows.start, batch.rows[rows]
+        ran, self.tape = batch.record(self.rows)
         self.states, self.ends = ran.states, ran.ends[:, at.ENDS_AT]
         self.flies = (batch.problem.normals[-1] == 0) | (ran.status & at.LEFT > 0)
         self.row = self.tape[:, at.ROW].astype(np.int64)
@@ -103,8 +103,8 @@ class _Recording:
 
 
 def _recordings(batch: Batch) -> Iterator[_Recording]:
-    for first in range(0, max(len(batch.rows), 1), _BLOCK):
-        yield _Recording(batch, batch.rows[first : first + _BLOCK])
+    for rows in batch.blocks(_BLOCK) or [slice(0, 0)]:
+        yield _Recording(batch, rows)
 
 
 def trajectory(batch: Batch, samples: int) -> Trajectory:
@@ -142,7 +142,7 @@ def _sample(run: _Recording, grid: Array) -> tuple[Array, Array, NDArray[np.int8
 
 def phases(batch: Batch) -> Phases:
     blocks = [_changes(each) for each in _recordings(batch)]
-    row = np.concatenate([block[0] + _BLOCK * n for n, block in enumerate(blocks)])
+    row = np.concatenate([block[0] for block in blocks])
     place = np.arange(len(row)) - np.searchsorted(row, row)
     shape = len(batch.rows), place.max(initial=0) + 1
     kinds, times = np.full(shape, -1, np.int8), np.full(shape, np.nan)
@@ -178,4 +178,5 @@ def _changes(run: _Recording) -> tuple[Indices, NDArray[np.int8], Array]:
         (np.diff(time[keep], append=np.inf) > _BRIEF) | (np.diff(row[keep], append=-1) != 0)
     ]
     keep = keep[(np.diff(kind[keep], prepend=-1) != 0) | (np.diff(row[keep], prepend=-1) != 0)]
-    return row[keep], kind[keep], np.where(np.diff(row[keep], prepend=-1) != 0, 0.0, time[keep])
+    row, kind, time = row[keep], kind[keep], time[keep]
+    return row + run.first, kind, np.where(np.diff(row, prepend=-1) != 0, 0.0, time)

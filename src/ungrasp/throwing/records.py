@@ -102,7 +102,9 @@ def _radians(table: Columns, most: float) -> Array:
 
 def _hand(table: Columns, smooth: float | None) -> HandPath:
     times, poses = _in_order(table), np.column_stack([table.numbers("x", "z"), _radians(table, 13)])
-    return HandPath(times, poses) if smooth == 0 else HandPath.smoothed(times, poses, span=smooth)
+    if smooth == 0:
+        return HandPath(times, poses, exact=True)
+    return HandPath.smoothed(times, poses, span=smooth)
 
 
 def read_hand(path: _Path, smooth: float | None = None) -> tuple[HandPath, float]:

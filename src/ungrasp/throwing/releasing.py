@@ -81,6 +81,12 @@ class Release:
         time = np.where(stays, np.nan, landing.time - self._flown)
         return Landing(landing.state, time, status | stays * np.uint8(Status.NO_LANDING))
 
+    def path_error(self) -> Array:
+        """(..., 6): about how far `state` is in doubt, since the poses are few or noisy."""
+        others = [self._batch.along(hand).run().states for hand in self._batch.hand.rivals()]
+        gaps = np.reshape(others, (len(others), *self.state.shape)) - self.state
+        return np.asarray(np.sqrt(np.sum(gaps**2, axis=0) / max(len(others), 1)))
+
     def trajectory(self, samples: int = 201) -> "Trajectory":
         """The state, phase, friction and slip at even times over the grip's."""
         from ungrasp.throwing.history import trajectory

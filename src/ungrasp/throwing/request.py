@@ -36,6 +36,7 @@ class Limits:
         turn_acceleration: In rad/s². By default, the full turn rate in 50 ms.
         clearance: How far the pads' centre must get from the released body, and stay.
         palm: x, z and radius of a disc in the hand's frame, which the body must never touch.
+            By default, `aim` assumes a usual gripper's.
     """
 
     speed: float

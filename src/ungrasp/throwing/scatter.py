@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ungrasp.throwing.body import Body, Grip
 from ungrasp.throwing.checks import kinds, number
-from ungrasp.throwing.draws import draw, read_delay
+from ungrasp.throwing.draws import draw, read_delay, take
 from ungrasp.throwing.flight import Landing
 from ungrasp.throwing.hand import HandPath
 from ungrasp.throwing.models import Model
@@ -15,6 +15,11 @@ from ungrasp.throwing.releasing import Release, hold_until_open, release
 from ungrasp.throwing.request import Target
 from ungrasp.world.arrays import Array
 from ungrasp.world.drawable import Drawable
+
+LIKELY = 0.9
+"""The least hit probability of a good throw."""
+_IN_DOUBT = 0.005
+"""In rad/s. A path that leaves the spin more in doubt than this is too coarse or noisy."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,12 @@ class Throw(Drawable):
     target: Target = field(repr=False)
     notes: tuple[str, ...] = ()
 
+    @property
+    def impact(self) -> float:
+        """The median speed of the landing, in m/s, against any belt's."""
+        vx, vz = self.landings.state[self.landings.reached, 3:5].T
+        return float(np.median(np.hypot(vx - self.target.speed, vz))) if len(vx) else np.nan
+
 
 def summarise(hand: HandPath, open_at: float, released: Release, target: Target) -> Throw:
     landings = released.land(target.z)
@@ -61,6 +72,16 @@ def summarise(hand: HandPath, open_at: float, released: Release, target: Target)
     probability = float(target.hits(landings.state, times).mean())
     draws = misses, landings, released, target
     return Throw(hand, open_at, probability, spread, angle_spread, lands_at, *draws)
+
+
+def if_unlikely(throw: Throw) -> tuple[str, ...]:
+    """A note for a planned throw that may well miss."""
+    if throw.hit_probability >= LIKELY:
+        return ()
+    return (
+        f"The best that was found hits only {throw.hit_probability:.0%} of the time. Widen the"
+        " target, allow the hand more, or narrow what is unknown.",
+    )
 
 
 def assess(
@@ -86,5 +107,12 @@ def assess(
     body, grip, delays = draw(body, grip, read_delay(delay), seed)
     grip, early = hold_until_open(body, grip, hand, open_at + delays)
     released = release(body, grip, hand, model, delay=open_at + delays)
-    note = f"In {early:.1%} of the draws, the body slips before the gripper opens."
-    return replace(summarise(hand, open_at, released, target), notes=(note,) if early else ())
+    slips = f"In {early:.1%} of the draws, the body slips before the gripper opens."
+    notes = [slips] if early else []
+    few = release(*take(body, grip, slice(9)), hand, delay=open_at + delays[:9])
+    if (doubt := np.median(few.path_error(), axis=0))[5] > _IN_DOUBT:
+        notes.append(
+            "The hand's poses are so few or so noisy that the release is in doubt by about"
+            f" {np.hypot(*doubt[3:5]) * 1000:.1f} mm/s and {doubt[5]:.3f} rad/s."
+        )
+    return replace(summarise(hand, open_at, released, target), notes=tuple(notes))

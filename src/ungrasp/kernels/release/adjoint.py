@@ -15,8 +15,9 @@ from ungrasp.kernels.release.compiled import DIGEST, PROBLEM, call_step, read
 from ungrasp.kernels.release.holding import fading, load_record, load_step, locate
 from ungrasp.kernels.release.layout import SEEDS, Problem
 
-# The rows of `clock`: derivatives with respect to a step's start and length, and its span's start.
-_START, _LENGTH, _ORIGIN = range(3)
+# The rows of `clock`: derivatives with respect to a step's start and length, its span's start,
+# and the time at which the last step ends.
+_START, _LENGTH, _ORIGIN, _END = range(4)
 
 
 class _Sums(NamedTuple):
@@ -95,6 +96,9 @@ def _back(
     call_step(addresses[0], x, y)
     _scatter(problem, sums, y, segment, time, length, delay)
     for seed in range(SEEDS):
+        clock[_START, seed] += clock[_END, seed]
+        clock[_LENGTH, seed] += clock[_END, seed]
+        clock[_END, seed] = 0.0
         by_end = done * clock[_START, seed] + share * clock[_LENGTH, seed]
         sums.knots[0, segment + 1, seed] += by_end
         clock[_ORIGIN, seed] += clock[_START, seed] - by_end
@@ -136,13 +140,15 @@ def _build(digest: int) -> Callable[..., None]:
         if digest < 0:  # see `compiling.sources_digest`
             return
         problem, at_record = Problem(*shared), len(tape) - 1
-        blocks, clock = np.zeros((3, at.INPUTS, SEEDS)), np.zeros((3, SEEDS))
+        blocks, clock = np.zeros((3, at.INPUTS, SEEDS)), np.zeros((4, SEEDS))
         x, y, z = blocks[0], blocks[1], blocks[2]
         for n in range(len(rows) - 1, -1, -1):
             sums = _Sums(by_row[n], by_knot[n], by_node[n], first_cell, clock)
             for i in range(at.STATE):
                 for seed in range(SEEDS):
                     y[i, seed] = seeds[n, i, seed] if i < 6 else 0.0
+            for seed in range(SEEDS):
+                clock[_END, seed] = seeds[n, 6, seed]
             while at_record >= 0 and tape[at_record, at.ROW] == n:
                 record, before = tape[at_record], tape[max(at_record - 1, 0)]
                 if record[at.SHARE] > 0.0:
@@ -161,5 +167,5 @@ def _build(digest: int) -> Callable[..., None]:
 
 pull_back = _build(DIGEST)
 """`pull_back(problem, addresses, rows, tape, seeds, first cell, by row, by knot, by node)` adds to
-the last three. `seeds` (N, 6, SEEDS) are the outputs' derivatives by the last state in the hand,
-and `addresses` are of the reversed step and the reversed load."""
+the last three. `seeds` (N, 7, SEEDS) are the outputs' derivatives by the last state in the hand
+and by its time, and `addresses` are of the reversed step and the reversed load."""

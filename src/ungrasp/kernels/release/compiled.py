@@ -87,3 +87,21 @@ def _call(context: Any, address: Any, inputs: Any, outputs: Any) -> Any:
 
 call_step: Any = _call
 """In a kernel: `call_step(address, inputs, outputs)`."""
+
+
+@intrinsic
+def _cubics(context: Any, cell: Any, s: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        trace, whole = Trace(builder, 4, 6), ir.IntType(32)
+        memory = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        a, b, c, d = (trace.load(memory, power) for power in range(4))
+        share = trace.spread(arguments[1])
+        found = (a + share * (b + share * (c + share * d))).raw
+        values = [builder.extract_element(found, whole(n)) for n in range(4)]
+        return context.make_tuple(builder, signature.return_type, values)
+
+    return types.UniTuple(_REAL, 4)(cell, _REAL), emit
+
+
+four_cubics: Any = _cubics
+"""In a kernel: `four_cubics(cell, s)`, the first four of a cell of `Problem.table`, at once."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from ungrasp.kernels.compiling import inlined
 from ungrasp.kernels.release import layout as at
+from ungrasp.kernels.release.compiled import four_cubics
 from ungrasp.kernels.release.layout import Problem
 from ungrasp.laws.pinch import demand, stuck_load, turn
 
@@ -27,8 +28,7 @@ def _cubic(cell: Any, s: float, which: int) -> float:
 def _channels(problem: Problem, time: float) -> tuple[float, float, float, float, float, float]:
     index, s = locate(problem, time)
     c = problem.table[np.uint64(index)]
-    first = _cubic(c, s, 0), _cubic(c, s, 1), _cubic(c, s, 2), _cubic(c, s, 3)
-    return (*first, _cubic(c, s, 4), _cubic(c, s, 5))
+    return (*four_cubics(c, s), _cubic(c, s, 4), _cubic(c, s, 5))
 
 
 @inlined

@@ -100,11 +100,10 @@ def _build(digest: int) -> Callable[..., int]:
         problem = Problem(
             table, rate, stride, times, normals, outline, constants, coupling, longest, size
         )
-        x, y, used = (
-            np.ones((at.INPUTS, WIDTH)),
-            np.ones((at.OUTPUTS, WIDTH)),
-            np.zeros(1, np.int64),
-        )
+        memory = np.ones((at.INPUTS + at.OUTPUTS + 1) * WIDTH)
+        first = -np.int64(memory.ctypes.data) // 8 % 8  # so that no vector straddles a cache line
+        block = memory[first : first + len(memory) - WIDTH].reshape(-1, WIDTH)
+        x, y, used = block[: at.INPUTS], block[at.INPUTS :], np.zeros(1, np.int64)
         _run(problem, address, (np.empty(WIDTH, LANE), x, y, used), rows, ends, status, tape)
         _to_states(breaks, pieces, last, rows, ends, states)
         return int(used[0])

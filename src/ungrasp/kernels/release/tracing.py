@@ -31,6 +31,13 @@ class Trace:
     def load(self, memory: Any, row: int) -> "Lanes":
         return Lanes(self, self.builder.load(self._address(memory, row), align=8))
 
+    def spread(self, number: Any) -> "Lanes":
+        """One number of the running kernel, in every lane."""
+        vector = self.kind(ir.Undefined)
+        for lane in range(self.width):
+            vector = self.builder.insert_element(vector, number, ir.IntType(32)(lane))
+        return Lanes(self, vector)
+
     def store(self, memory: Any, row: int, value: Any) -> None:
         self.builder.store(self.raw(value), self._address(memory, row), align=8)
 

@@ -10,15 +10,11 @@ from numpy.typing import ArrayLike
 
 from ungrasp.kernels.release import wishes
 from ungrasp.laws import GRAVITY
-from ungrasp.laws.pinch import felt_gravity
 from ungrasp.throwing.aiming.starts import make_wish, starts
-from ungrasp.throwing.aiming.trial import LAWFUL, Trial
-from ungrasp.throwing.aiming.unknowns import Unknowns
+from ungrasp.throwing.aiming.trial import LAWFUL, Trial, prepare
 from ungrasp.throwing.body import Body, Grip
-from ungrasp.throwing.checks import kinds, number
 from ungrasp.throwing.request import Limits, Target
-from ungrasp.throwing.scatter import Throw
-from ungrasp.world.arrays import Array
+from ungrasp.throwing.scatter import Throw, if_unlikely
 from ungrasp.world.errors import Declined
 
 _ROUNDS = ((4, 0.995), (8, 0.9), (24, 0.0))
@@ -49,46 +45,45 @@ def aim(
     Raises:
         Declined: If no throw within the limits reaches the target. It says how far one can.
     """
-    kinds(body=(body, Body), grip=(grip, Grip), target=(target, Target), limits=(limits, Limits))
-    ends = [limits.pose("start", start), limits.pose("end", end)]
-    seed = int(number("seed", seed, 0, 2**53))
-    unknowns = Unknowns(body, grip, delay, seed)
-    _check_hold(unknowns, limits, ends[0])
-    tilts = [abs(pose[2]) for pose in ends if pose is not None]
-    if not limits.turn_rate and len(tilts) == 2 and np.ptp(np.array(ends), axis=0)[2]:
-        raise Declined("start and end have different angles, and turn_rate is 0")
-    trial, throw = Trial(unknowns, target, limits, ends), None
-    if limits.tilt is None:
-        level = dataclasses.replace(limits, tilt=max([_LEVEL, *tilts]))
-        throw = _search(Trial(unknowns, target, level, ends), seed, _ROUNDS[:2])
-    if throw is None or throw.hit_probability < _ROUNDS[0][1]:
-        throw = max(filter(None, (throw, _search(trial, seed))), key=_merit, default=None)
-    if throw is None or not _on_target(throw, target):
-        raise Declined(_why_not(trial, throw, seed))
-    if unknowns.bar is None:
-        return throw
-    note = f"The body has no outline, so the hand clears a uniform bar {unknowns.bar:.3f} m long."
-    return dataclasses.replace(throw, notes=(note,))
-
-
-def _check_hold(unknowns: Unknowns, limits: Limits, start: Array | None) -> None:
-    angles = np.linspace(-limits.most_tilt, limits.most_tilt, 73) if start is None else start[2:]
-    felt = felt_gravity(0.0, 0.0, np.cos(angles), np.sin(angles))
-    still = np.column_stack([*felt, 0 * angles, 0 * angles])
-    if (strain := unknowns.strain(still, np.array(unknowns.hardest)).max(axis=0).min()) >= 1.0:
-        where = "at any tilt allowed" if start is None else "at the start pose"
-        force = unknowns.grip.forces[0]
-        raise Declined(
-            f"the grip cannot hold the body still {where}. In the worst sample that takes"
-            f" {strain * force:.3g} N on each pad, and it has {force:.3g} N"
+    trial = prepare(body, grip, target, limits, delay, start, end, seed)
+    palm, notes = None if limits.palm else trial.unknowns.usual_palm(), []
+    palmed = _best(trial.within(palm=palm), _ROUNDS[:2]) if palm else None
+    throw = palmed if palmed and palmed.hit_probability >= _ROUNDS[0][1] else _best(trial, _ROUNDS)
+    if palm and palmed and _on_target(palmed, target) and not _clearly_better(throw, palmed):
+        throw = palmed
+        notes.append(
+            f"No palm is given, so the body clears a disc of radius {palm[2] * 1000:.0f} mm at"
+            f" x = {palm[0] * 1000:.0f} mm, z = {palm[1] * 1000:.0f} mm in the hand's frame."
         )
+    elif not limits.palm:
+        notes.append(
+            "Only the pads are kept clear of the body: no palm is given, and a usual one would be"
+            " in the way. Give your gripper's before you run this throw."
+        )
+    if throw is None or not _on_target(throw, target):
+        raise Declined(_why_not(trial, throw))
+    return dataclasses.replace(throw, notes=(*trial.unknowns.notes, *notes, *if_unlikely(throw)))
 
 
-def _search(trial: Trial, seed: int, rounds: Sequence[tuple[int, float]] = _ROUNDS) -> Throw | None:
+def _clearly_better(throw: Throw | None, other: Throw) -> bool:
+    return throw is not None and throw.hit_probability > other.hit_probability + 0.01
+
+
+def _best(trial: Trial, rounds: Sequence[tuple[int, float]]) -> Throw | None:
+    """With the hand near level, unless it may tilt further and that hits more often."""
+    throw, tilts = None, [abs(pose[2]) for pose in trial.ends if pose is not None]
+    if trial.limits.tilt is None:
+        throw = _search(trial.within(tilt=max([_LEVEL, *tilts])), _ROUNDS[:2])
+    if throw is None or throw.hit_probability < _ROUNDS[0][1]:
+        throw = max(filter(None, (throw, _search(trial, rounds))), key=_merit, default=None)
+    return throw
+
+
+def _search(trial: Trial, rounds: Sequence[tuple[int, float]] = _ROUNDS) -> Throw | None:
     from ungrasp.kernels.release.search import improve
 
     wish = make_wish(trial.unknowns, trial.target, trial.limits, trial.ends)
-    guesses = starts(wish, trial.target, trial.unknowns.delay[1], seed)
+    guesses = starts(wish, trial.target, trial.unknowns.delay[1], trial.unknowns.seed)
     best, least = None, math.inf
     for count, enough in rounds:
         found = []
@@ -126,12 +121,12 @@ def _on_target(throw: Throw, target: Target) -> bool:
     return bool(abs(along) <= target.half_width and abs(angle) <= target.angle_tolerance)
 
 
-def _why_not(trial: Trial, throw: Throw | None, seed: int) -> str:
+def _why_not(trial: Trial, throw: Throw | None) -> str:
     target, limits = trial.target, trial.limits
     if target.angle is not None:
         anyhow = dataclasses.replace(target, angle=None)
         trial = Trial(trial.unknowns, anyhow, limits, trial.ends)
-        if (throw := _search(trial, seed)) and _on_target(throw, anyhow):
+        if (throw := _search(trial)) and _on_target(throw, anyhow):
             return (
                 f"the target is in reach, but not at an angle of {math.degrees(target.angle):.0f}°."
                 " Allow more turn_rate or tilt, or a longer flight"
@@ -144,7 +139,7 @@ def _why_not(trial: Trial, throw: Throw | None, seed: int) -> str:
             f" body can be thrown as far as x = {np.nanmedian(throw.landings.x):.2f} m at"
             f" z = {target.z:g} m, which misses by {short:.3g} m"
         )
-    if target.z > limits.workspace[3] and (highest := _highest(trial, seed)) is not None:
+    if target.z > limits.workspace[3] and (highest := _highest(trial)) is not None:
         return (
             f"the target at z = {target.z:g} m is out of reach. Within these limits, and with room"
             f" to brake, the body can be thrown as far up as z = {highest:.2f} m"
@@ -153,13 +148,13 @@ def _why_not(trial: Trial, throw: Throw | None, seed: int) -> str:
     return f"no throw was found that {needs}. Allow more room, or grip harder"
 
 
-def _highest(trial: Trial, seed: int) -> float | None:
+def _highest(trial: Trial) -> float | None:
     """The greatest height under the target's that a throw reaches, over the workspace's middle."""
     left, low, right, top = trial.limits.workspace
     high, found = min(top + trial.limits.speed**2 / (2 * GRAVITY), trial.target.z), None
     for _ in range(6):
         target = Target((left + right) / 2, (low + high) / 2, 1.0)
-        throw = _search(Trial(trial.unknowns, target, trial.limits, trial.ends), seed, _ROUNDS[:1])
+        throw = _search(Trial(trial.unknowns, target, trial.limits, trial.ends), _ROUNDS[:1])
         if throw and throw.landings.reached.mean() >= 0.5:
             low = found = target.z
         else:

@@ -71,7 +71,7 @@ def join(*parts: Array) -> HandPath:
     blurred = np.column_stack([np.convolve(column, _BLUR, "valid") for column in poses.T])
     blurred = np.clip(blurred, poses.min(axis=0), poses.max(axis=0))  # of rounding
     blurred[: REST - 3], blurred[3 - REST :] = poses[0], poses[-1]
-    return HandPath(np.arange(len(blurred)) * TICK, blurred)
+    return HandPath(np.arange(len(blurred)) * TICK, blurred, exact=True)
 
 
 def breach(hand: HandPath, limits: Limits) -> str | None:

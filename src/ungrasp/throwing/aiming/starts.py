@@ -56,7 +56,7 @@ def make_wish(unknowns: Unknowns, target: Target, limits: Limits, ends: list[Arr
     (w["dx"], w["dz"]), w["sides"] = unknowns.com, unknowns.sides()
     w["reach"] = np.hypot(*unknowns.shape.T).max()
     if limits.palm:
-        gap = (w["sides"] @ [*(limits.palm[:2] - unknowns.com), -1]).max() - limits.palm[2]
+        gap = unknowns.gap(*limits.palm[:2]) - limits.palm[2]
         if gap <= 0:
             raise InvalidInput(f"palm = {limits.palm} overlaps the body's convex hull in the grip")
         w["palm"] = *limits.palm, min(gap / 2, limits.clearance)

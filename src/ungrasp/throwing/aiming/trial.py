@@ -1,13 +1,18 @@
 """Turning a result of the search into a throw, by trying it on the full model."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ungrasp.kernels.release import wishes
+from ungrasp.laws.pinch import felt_gravity
 from ungrasp.throwing.aiming import paths
 from ungrasp.throwing.aiming.starts import must_hold, tighten
 from ungrasp.throwing.aiming.unknowns import Unknowns
+from ungrasp.throwing.body import Body, Grip
+from ungrasp.throwing.checks import kinds, number
 from ungrasp.throwing.draws import take
 from ungrasp.throwing.flight import fly
 from ungrasp.throwing.hand import HandPath
@@ -15,6 +20,7 @@ from ungrasp.throwing.releasing import Release, release
 from ungrasp.throwing.request import Limits, Target
 from ungrasp.throwing.scatter import Throw, summarise
 from ungrasp.world.arrays import Array
+from ungrasp.world.errors import Declined
 
 LAWFUL = 2e-3
 """The greatest breach, in the search's terms, that the margins can take up."""
@@ -35,6 +41,10 @@ class Trial:
         by_com = unknowns.body.com.argmin(axis=0), unknowns.body.com.argmax(axis=0)
         self.watched = np.concatenate([order[[2, -3]], *by_com, np.arange(_WATCHED - 6)])
 
+    def within(self, **limits: Any) -> "Trial":
+        """The same request, with some limits changed."""
+        return Trial(self.unknowns, self.target, replace(self.limits, **limits), self.ends)
+
     def settle(self, wish: Any, v: Array, knots: Array, improve: Any) -> Throw | None:
         """Move the search's target by the full model's miss, until that miss is gone."""
         best, target, last = None, self.target, np.inf
@@ -42,7 +52,7 @@ class Trial:
             if attempt and not improve(wish, v, knots, 1)[1] < LAWFUL:
                 break
             hand, open_at, released = self._release(v, knots, 0.0)
-            if (row := self._slipping(hand, open_at)) is not None:
+            if (row := self.slipping(hand, open_at)) is not None:
                 self.fault = "keeps its grip until the gripper opens"
                 must_hold(wish, self.unknowns, row)
                 continue
@@ -90,7 +100,8 @@ class Trial:
         delays = open_at + unknowns.delays
         return hand, float(open_at), release(unknowns.body, unknowns.grip, hand, delay=delays)
 
-    def _slipping(self, hand: HandPath, open_at: float) -> int | None:
+    def slipping(self, hand: HandPath, open_at: float) -> int | None:
+        """The sample that the path strains the most before the grip fades, if it would slip."""
         mean, jitter = self.unknowns.delay
         _, table, rate, _ = hand.tables
         cells = int((open_at + mean + 3 * jitter + self.unknowns.fades) * rate) + 1
@@ -114,3 +125,36 @@ class Trial:
             if not paths.clears(poses, bodies, unknowns.sides(), self.limits, shift):
                 return False
         return True
+
+
+def prepare(
+    body: Body,
+    grip: Grip,
+    target: Target,
+    limits: Limits,
+    delay: ArrayLike,
+    start: ArrayLike | None,
+    end: ArrayLike | None,
+    seed: int,
+) -> Trial:
+    """Check the arguments of `aim`, and decline what no path could do."""
+    kinds(body=(body, Body), grip=(grip, Grip), target=(target, Target), limits=(limits, Limits))
+    first, last = ends = [limits.pose("start", start), limits.pose("end", end)]
+    unknowns = Unknowns(body, grip, delay, int(number("seed", seed, 0, 2**53)))
+    _check_hold(unknowns, limits, first)
+    if not limits.turn_rate and first is not None and last is not None and first[2] != last[2]:
+        raise Declined("start and end have different angles, and turn_rate is 0")
+    return Trial(unknowns, target, limits, ends)
+
+
+def _check_hold(unknowns: Unknowns, limits: Limits, start: Array | None) -> None:
+    angles = np.linspace(-limits.most_tilt, limits.most_tilt, 73) if start is None else start[2:]
+    felt = felt_gravity(0.0, 0.0, np.cos(angles), np.sin(angles))
+    still = np.column_stack([*felt, 0 * angles, 0 * angles])
+    if (strain := unknowns.strain(still, np.array(unknowns.hardest)).max(axis=0).min()) >= 1.0:
+        where = "at any tilt allowed" if start is None else "at the start pose"
+        force = unknowns.grip.forces[0]
+        raise Declined(
+            f"the grip cannot hold the body still {where}. In the worst sample that takes"
+            f" {strain * force:.3g} N on each pad, and it has {force:.3g} N"
+        )

@@ -14,6 +14,8 @@ from ungrasp.world.arrays import Array
 from ungrasp.world.errors import Declined, InvalidInput
 
 _MOST_SAMPLES = 1_000_000
+_PALM, _PALM_REACHES = 0.04, (0.08, 0.1, 0.12)
+"""Metres: the radius of a usual gripper's body, and how far its middle is from the pads."""
 _FAINT = 1.0
 """In m/s². The hand need not follow the body while friction can do no more to it than this."""
 
@@ -51,7 +53,7 @@ class Unknowns:
             )
         if grip.forces[0] == 0:
             raise Declined("the grip holds nothing: its first force is 0")
-        self.delay = read_delay(delay)
+        self.delay, self.seed = read_delay(delay), seed
         self.body, self.grip, self.delays = draw(body, grip, self.delay, seed)
         body, grip = take(body, grip, slice(None))
         strength = grip.pads * grip.forces[0] * grip.friction / body.mass
@@ -81,6 +83,24 @@ class Unknowns:
         angles = math.atan2(2 * x @ z, x @ x - z @ z) / 2 + np.arange(8) * np.pi / 4
         normals = np.column_stack([np.cos(angles), np.sin(angles)])
         return np.column_stack([normals, (self.shape @ normals.T).max(axis=0)])
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        if (bar := self.bar) is None:
+            return ()
+        return (f"The body has no outline, so the hand clears a uniform bar {bar:.3f} m long.",)
+
+    def gap(self, x: float, z: float) -> float:
+        """From a point of the hand's frame to the octagon round the held body."""
+        return float((self.sides() @ [x - self.com[0], z - self.com[1], -1]).max())
+
+    def usual_palm(self) -> tuple[float, float, float] | None:
+        """Where a gripper's body would be: over the pads, or on the first side that has room."""
+        for x, z in ((0, 1), (-1, 0), (1, 0), (0, -1)):
+            for reach in _PALM_REACHES:
+                if self.gap(x * reach, z * reach) > _PALM + 0.015:
+                    return x * reach, z * reach, _PALM
+        return None
 
     def strain(self, motion: Array, rows: NDArray[np.int64] | slice = slice(None)) -> Array:
         """(rows, T) load over the full grip, under a motion (T, 4) as `HandPath.channels` gives."""

@@ -3,10 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from ungrasp.throwing import Body, GripFit, Limits, Measured, Release, Target, Throw
+from ungrasp.throwing.scatter import LIKELY
 from ungrasp.views.reports.document import DEGREES, MM, Report, chart, series, table
 from ungrasp.views.sketches.flight import sketch_throw
-
-_LIKELY = 0.9
 
 
 def report_throw(
@@ -25,8 +24,8 @@ def report_throw(
     report = Report("Throw", "Predicted", why, "plain", [sketch | {"kind": "throw"}], notes=notes)
     if has_bin:
         share = throw.hit_probability
-        report.verdict = "Hits" if share >= _LIKELY else "May miss" if share > 0 else "Misses"
-        report.tone = "good" if share >= _LIKELY else "bad"
+        report.verdict = "Hits" if share >= LIKELY else "May miss" if share > 0 else "Misses"
+        report.tone = "good" if share >= LIKELY else "bad"
         report.why = f"It hits in {share:.1%} of {len(throw.misses):,} simulated throws. {why}"
     if len(releases) > 1:
         rows = [
