@@ -6,6 +6,7 @@ import pytest
 
 from benchmarks.throwing import fitting
 from ungrasp.throwing import MODELS, load_hand, load_throw, save_hand
+from ungrasp.throwing.records import read_hand
 
 EXAMPLE = (Path(__file__).parents[2] / "examples" / "throw.toml").read_text("utf-8")
 
@@ -85,6 +86,8 @@ def test_units(write, spelt):
         ('"50 ms"]', "50]", 2, "Is that in ms"),
         ('["30 mm", "50 mm"]', "[-0.1, 0.2]", 2, "outside the body"),
         ('offset = ["30 mm", "50 mm"]', "com = [0.04, 0.3]", 2, "outside the body"),
+        ("[target]", "[hand]\ngap = 0.01\n[target]", 2, "gap is only for"),
+        ("[target]", '[hand]\npath = "a.csv"\nplace = true\n[target]', 2, "both path and place"),
         ("[body]", "[body", 2, "not valid TOML"),
         ("x = 0.9", "x = 4", 3, "as far as x = "),
     ],
@@ -102,3 +105,25 @@ def test_a_slip_on_the_way_is_predicted(command, write):
     found = json.loads(command("throw", write(text), "--json").out)
     assert found["phases"][0] == {"phase": "pivot", "time": pytest.approx(0, abs=1e-6)}
     assert "slips before the gripper opens" in found["notes"][0]
+
+
+def test_placing_on_a_belt(command, write):
+    belt = '[target]\nx = -0.3\nz = 0.12\nhalf_width = 0.02\nspeed = "0.3 m/s"\n'
+    text = EXAMPLE[: EXAMPLE.index("[target]")] + belt + '[hand]\nplace = true\ngap = "5 mm"\n'
+    found = json.loads(command("throw", write(text), "--json").out)
+    assert (found["task"], found["hit_probability"]) == ("place", 1)
+    assert found["impact"] == pytest.approx((2 * 9.81 * 0.005) ** 0.5, abs=0.02)
+
+
+def test_an_unlikely_throw_is_not_reached(command, write):
+    ran = command("throw", write(EXAMPLE.replace('"25 mm"', '"0.3 mm"')), "--output", "hand.csv")
+    assert ran.status == 1
+    assert "hits only" in ran.out
+    assert Path("hand.csv").exists()
+
+
+def test_a_saved_path_opens_whole():
+    hand, open_at = read_hand(Path(__file__).parents[1] / "throwing" / "saved" / "hand.csv")
+    assert open_at == 0.01
+    assert hand.times == pytest.approx(np.arange(9) / 100)
+    assert hand.at(0.045, 1) == pytest.approx((1.5, 1.0 - 9.81 * 0.045, 2.0))

@@ -41,7 +41,7 @@ def throw(
     plot: PictureFile = None,
     page: ReportFile = None,
 ) -> None:
-    """Aim a throw, or predict the file's own hand path, and save a picture.
+    """Aim a throw, place a part, or predict the file's own hand path, and save a picture.
 
     Without --plot, the picture is throw.png in this folder, or the first free name like it.
     """
@@ -52,6 +52,7 @@ def throw(
     from ungrasp.throwing import fit, load_throw, save_hand
     from ungrasp.throwing.models import choose
     from ungrasp.throwing.records import read_landings
+    from ungrasp.throwing.scatter import LIKELY
     from ungrasp.views import canvas, throws
     from ungrasp.views.reports.throws import report_grip_fit, report_throw
 
@@ -97,3 +98,5 @@ def throw(
         print_json(facts)
     else:
         print("\n".join(report.in_words(facts)))
+    if facts["task"] in ("aim", "place") and facts["hit_probability"] < LIKELY:
+        raise typer.Exit(1)

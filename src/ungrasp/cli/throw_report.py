@@ -4,6 +4,7 @@ import dataclasses
 import math
 import time
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from ungrasp.throwing import (
     Throw,
     aim,
     assess,
+    place,
     release,
 )
 from ungrasp.throwing.releasing import hold_until_open
@@ -48,15 +50,9 @@ def run(setup: Setup, model: str, compare: bool) -> Run:
     if hand is None:
         if not (setup.target and setup.limits):
             raise InvalidInput("needs [target] and [limits] to aim, or a [hand] path to predict")
-        throw = aim(
-            setup.body,
-            setup.grip,
-            target,
-            setup.limits,
-            setup.delay,
-            start=setup.start,
-            end=setup.end,
-        )
+        plan = aim if setup.gap is None else partial(place, gap=setup.gap)
+        asked = setup.body, setup.grip, target, setup.limits, setup.delay
+        throw = plan(*asked, start=setup.start, end=setup.end)
         hand, open_at = throw.hand, throw.open_at
     if throw is None or model != "limit-surface":
         judged = assess(setup.body, setup.grip, hand, open_at, target, setup.delay, model=model)
@@ -95,12 +91,13 @@ def of_throw(setup: Setup, run: Run) -> dict[str, Any]:
     }
     shares = {words: np.mean(throw.landings.status & flag > 0) for flag, words in _WARNINGS.items()}
     facts: dict[str, Any] = {
-        "task": "aim" if setup.hand is None else "predict",
+        "task": "predict" if setup.hand else "aim" if setup.gap is None else "place",
         "model": next(iter(models)),
         "open_at": throw.open_at,
         "hit_probability": throw.hit_probability if setup.target else None,
         "spread": _number(throw.spread),
         "angle_spread": _number(throw.angle_spread),
+        "impact": _number(throw.impact),
         **next(iter(models.values())),
         "models": models,
         "hand": {"times": hand.times.tolist(), "poses": hand.poses.tolist()},
@@ -153,9 +150,9 @@ def _throw_in_words(facts: dict[str, Any]) -> Iterator[str]:
         f"The hand moves for {times[-1] - times[0]:.2f} s, at up to {facts['peak_speed']:.2f} m/s"
         f" and {facts['peak_acceleration']:.1f} m/s². Command the gripper to open at {opens:.4f} s."
     )
-    phases = [
-        f"{each['phase']} at {(each['time'] - opens) * 1000:.1f} ms" for each in facts["phases"]
-    ]
+    # Of phases that begin at the same shown time, only the last lasts.
+    begun = {f"{(each['time'] - opens) * 1000:.1f}": each["phase"] for each in facts["phases"]}
+    phases = [f"{phase} at {when} ms" for when, phase in begun.items()]
     shown = phases if len(phases) < 9 else [*phases[:4], "...", phases[-1]]
     yield f"After that command: {', '.join(shown)}."
     if landing := facts["landing"]:
@@ -167,7 +164,7 @@ def _throw_in_words(facts: dict[str, Any]) -> Iterator[str]:
         yield (
             f"It lands at x = {landing['x'] * 1000:.1f} ± {along * 1000:.1f} mm and"
             f" {math.degrees(landing['angle']):.1f} ± {math.degrees(turned):.1f}°"
-            " (one standard deviation)."
+            f" (one standard deviation), at {facts['impact'] or 0:.2f} m/s."
         )
     if facts["hit_probability"] is not None:
         yield f"It hits the target in {facts['hit_probability']:.1%} of 2,000 simulated throws."

@@ -31,6 +31,8 @@ class Value:
     def replace(self, **changes: Any) -> Self:
         """A copy with some arguments changed, checked afresh."""
         kept = {f.name: getattr(self, f.name) for f in fields(self) if f.init}  # type: ignore[arg-type]
+        if unknown := changes.keys() - kept.keys():
+            raise InvalidInput(f"{min(unknown)} is not one of {', '.join(kept)}")
         return type(self)(**(kept | changes))
 
 
@@ -108,7 +110,7 @@ def _ring(outline: ArrayLike) -> Array:
         raise BadValue("outline", ring, "must enclose an area, and not cross itself")
     if not shapely.contains_xy(polygon, 0.0, 0.0):
         raise BadValue("outline", ring, "must surround (0, 0), which is the centre of the pads")
-    return ring
+    return np.ascontiguousarray(ring)
 
 
 @dataclass(frozen=True, eq=False, init=False)

@@ -51,6 +51,12 @@ def increasing(name: str, value: ArrayLike, longest: float) -> Array:
     return times
 
 
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, int | np.integer | np.bool_) or value not in (0, 1):
+        raise BadValue(name, value, "must be True or False")
+    return bool(value)
+
+
 def batch_shape(**shapes: tuple[int, ...]) -> tuple[int, ...]:
     """The shape that the named batches broadcast to."""
     if not any(shapes.values()):

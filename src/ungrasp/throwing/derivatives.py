@@ -11,7 +11,7 @@ from ungrasp.laws.flight import acceleration, ballistic
 from ungrasp.laws.pinch import turn
 from ungrasp.throwing.backward import MOST_NUMBERS, Window, jacobian, pull_back_rows
 from ungrasp.throwing.body import Body, Grip
-from ungrasp.throwing.checks import batch_shape
+from ungrasp.throwing.checks import batch_shape, flag
 from ungrasp.throwing.engine import TOLERANCE, Batch, Ran
 from ungrasp.throwing.flight import coast, corners
 from ungrasp.throwing.hand import HandPath
@@ -70,7 +70,7 @@ def gradients(
     Leave out the hand's `poses` to save time and memory.
     """
     batch = Batch(body, grip, hand, model, delay, tolerance)
-    height = None if height is None else floats("height", height)
+    height, poses = None if height is None else floats("height", height), flag("poses", poses)
     if (
         batch_shape(batch=batch.shape, height=np.shape(0 if height is None else height))
         != batch.shape

@@ -10,7 +10,7 @@ from ungrasp.laws import GRAVITY
 from ungrasp.laws.flight import acceleration, ballistic, time_to_fall
 from ungrasp.laws.pinch import turn
 from ungrasp.throwing.body import Body
-from ungrasp.throwing.checks import batch_shape, kinds, within
+from ungrasp.throwing.checks import batch_shape, flag, kinds, within
 from ungrasp.throwing.status import Status
 from ungrasp.world import limits
 from ungrasp.world.arrays import Array, finite
@@ -92,7 +92,7 @@ def land(body: Body, state: ArrayLike, height: ArrayLike, *, first_touch: bool =
     that starts under the height must rise clear of it first.
     """
     kinds(body=(body, Body))
-    state = _states(state)
+    state, first_touch = _states(state), flag("first_touch", first_touch)
     height = within("height", height, -limits.COORDINATE, limits.COORDINATE, "m")
     shape = batch_shape(body=body.shape, state=state.shape[:-1], height=height.shape)
     start = np.broadcast_to(state, (*shape, 6)).reshape(-1, 6).T

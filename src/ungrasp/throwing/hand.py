@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ungrasp.laws.pinch import felt_gravity
-from ungrasp.throwing.checks import increasing, number, within
+from ungrasp.throwing.checks import flag, increasing, number, within
 from ungrasp.throwing.smoothing import denoise, plainly_clean, polynomial, smooth
 from ungrasp.world import limits
 from ungrasp.world.arrays import Array, finite, floats, frozen
@@ -54,6 +54,7 @@ class HandPath:
         times, poses = increasing("the hand's times", times, LONGEST), floats("poses", poses, (3,))
         if poses.shape != (len(times), 3):
             raise InvalidInput(f"poses has shape {poses.shape}: it must be ({len(times)}, 3)")
+        exact = exact is not False and flag("exact", exact)
         first, last, far = times.item(0), times.item(-1), limits.COORDINATE
         elapsed, given = times - first, poses.copy()
         clean, poses = plainly_clean(elapsed, given), given
@@ -104,7 +105,7 @@ class HandPath:
 
     def at(self, times: ArrayLike, derivative: int = 0) -> Array:
         """The pose (..., 3) at `times`, or its derivative: 1 for velocity, 2 for acceleration."""
-        if derivative not in range(6):
+        if not isinstance(derivative, int | np.integer) or not 0 <= derivative <= 5:
             raise BadValue("derivative", derivative, "must be a whole number, from 0 to 5")
         start, end = self.times[0], self.times[-1]
         times = within("times", times, start - self.slack, end + self.slack, "s")

@@ -61,6 +61,8 @@ class Phases:
 
     def first(self, phase: Phase) -> Array:
         """(...) when `phase` first begins; NaN if it never does."""
+        if not isinstance(phase, int | np.integer) or phase not in list(Phase):
+            raise BadValue("phase", phase, "must be a Phase, such as Phase.PIVOT")
         return np.asarray(
             np.fmin.reduce(np.where(self.kinds == phase, self.times, np.nan), axis=-1)
         )

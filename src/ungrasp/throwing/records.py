@@ -16,7 +16,7 @@ from ungrasp.files.results import write_table
 from ungrasp.files.table import Column, Columns, read_table
 from ungrasp.files.table.header import find_header, find_headings
 from ungrasp.throwing.body import Value
-from ungrasp.throwing.checks import kinds, within
+from ungrasp.throwing.checks import kinds, number, within
 from ungrasp.throwing.hand import HandPath
 from ungrasp.throwing.plane import Plane
 from ungrasp.throwing.weighing import Readings
@@ -102,7 +102,7 @@ def _radians(table: Columns, most: float) -> Array:
 
 def _hand(table: Columns, smooth: float | None) -> HandPath:
     times, poses = _in_order(table), np.column_stack([table.numbers("x", "z"), _radians(table, 13)])
-    if smooth == 0:
+    if smooth is not None and number("smooth", smooth, 0.0, 10.0, "s") == 0:
         return HandPath(times, poses, exact=True)
     return HandPath.smoothed(times, poses, span=smooth)
 
@@ -123,9 +123,11 @@ def save_hand(
     path: _Path, hand: HandPath, *, open_at: float | None = None, plane: Plane | None = None
 ) -> None:
     """Write each pose with its velocity; with a `plane`, also the pads' place in the room."""
+    kinds(hand=(hand, HandPath), plane=(Plane() if plane is None else plane, Plane))
     names = ["time (s)", "x (m)", "z (m)", "angle (rad)", "vx (m/s)", "vz (m/s)", "omega (rad/s)"]
     columns = [hand.times, *hand.poses.T, *hand.at(hand.times, 1).T]
     if open_at is not None:
+        open_at = number("open_at", open_at, -1e11, 1e11, "s")
         names, columns = [*names, "open_at (s)"], [*columns, np.full(len(hand.times), open_at)]
     if plane:
         names += [f"room_{axis} (m)" for axis in "xyz"]

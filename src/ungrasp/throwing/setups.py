@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from ungrasp.files.access import blaming, read_text
+from ungrasp.throwing.aiming.placing import GAP
 from ungrasp.throwing.body import Body, Grip
 from ungrasp.throwing.hand import HandPath
 from ungrasp.throwing.plane import Plane
@@ -21,7 +22,7 @@ from ungrasp.world.arrays import Array
 from ungrasp.world.errors import BadValue, InvalidInput
 
 if TYPE_CHECKING:
-    from ungrasp.throwing.tables import BodyTable, GripTable
+    from ungrasp.throwing.tables import BodyTable, GripTable, HandTable
 
 _SAMPLES = 500
 _ONE_OF = (
@@ -43,6 +44,7 @@ class Setup:
         body, grip: Where the file gives a range, 500 samples spread evenly over it.
         usual_body, usual_grip: With each range at its middle.
         delay: The mean, and the standard deviation.
+        gap: If the body is to be placed and not thrown, `place`'s.
         hand, open_at: A given path, and when the gripper is commanded to open on it.
         smooth: The span with which measured paths are smoothed.
         files: Every file that was read.
@@ -58,6 +60,7 @@ class Setup:
     plane: Plane | None
     start: tuple[float, ...] | None
     end: tuple[float, ...] | None
+    gap: float | None
     hand: HandPath | None
     open_at: float | None
     smooth: float | None
@@ -75,6 +78,7 @@ def load_throw(path: str | os.PathLike[str]) -> Setup:
             raise InvalidInput(f"is not valid TOML: {error}") from None
         file, folder = ThrowFile(**content), Path(path).parent
         given, hand, open_at = file.hand or HandTable(), None, None
+        _check_hand(given)
         body = _in("body", _body, file.body, folder, given.smooth)
         grip = _in("grip", _grip, file.grip, folder)
         if given.path:
@@ -112,6 +116,7 @@ def load_throw(path: str | os.PathLike[str]) -> Setup:
             made("plane", Plane),
             given.start,
             given.end,
+            (given.gap or GAP) if given.place else None,
             hand,
             open_at,
             given.smooth,
@@ -124,6 +129,16 @@ def _in(table: str, make: Callable[..., _Made], *arguments: Any, **keys: Any) ->
         return make(*arguments, **keys)
     except InvalidInput as error:
         raise InvalidInput(f"[{table}] {error}") from None
+
+
+def _check_hand(table: "HandTable") -> None:
+    """No key may go unheeded."""
+    for key in ("start", "end", "place") if table.path else ():
+        if getattr(table, key):
+            raise InvalidInput(f"[hand] has both path and {key}, and {key} is for a planned path")
+    for key, owner in (("gap", "place"), ("open_at", "path")):
+        if getattr(table, key) is not None and not getattr(table, owner):
+            raise InvalidInput(f"[hand] {key} is only for a hand with the key {owner}")
 
 
 def _body(table: "BodyTable", folder: Path, smooth: float | None) -> Body:

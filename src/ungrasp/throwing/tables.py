@@ -10,7 +10,7 @@ from pydantic import PlainValidator
 from ungrasp.world import limits, units
 from ungrasp.world.errors import InvalidInput
 from ungrasp.world.section import Section
-from ungrasp.world.values import Name, Number, Range, coordinate, is_list, row, rows
+from ungrasp.world.values import Flag, Name, Number, Range, coordinate, is_list, row, rows
 
 _POWER = re.compile(
     r"(.*?\d\.?)\s*([^\W\d]+)\s*([/*·\s])\s*([^\W\d²³]+)\s*(?:(?:\^|\*\*)?([23²³]))?"
@@ -113,6 +113,8 @@ class HandTable(Section):
     path: Name | None = None
     open_at: Annotated[float, PlainValidator(Number("s", -1e11, 1e11))] | None = None
     smooth: Moment | None = None
+    place: Flag = False
+    gap: Length | None = None
     start: Pose | None = None
     end: Pose | None = None
 

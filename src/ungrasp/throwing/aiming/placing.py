@@ -19,6 +19,7 @@ from ungrasp.throwing.scatter import Throw, if_unlikely, summarise
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import Declined
 
+GAP = 0.002
 _GENTLE = 2.0
 """In m/s². The most with which the hand takes up a belt's speed."""
 _SETTLE = 0.05
@@ -33,7 +34,7 @@ def place(
     limits: Limits,
     delay: ArrayLike = (0.0, 0.0),
     *,
-    gap: float = 0.002,
+    gap: float = GAP,
     start: ArrayLike | None = None,
     end: ArrayLike | None = None,
     seed: int = 0,
@@ -58,7 +59,7 @@ def place(
         raise Declined(f"the hand cannot keep pace with a belt at {abs(target.speed):g} m/s")
     if not limits.turn_rate and any(pose is not None and pose[2] != angle for pose in trial.ends):
         raise Declined("the hand must turn to the target's angle, and turn_rate is 0")
-    dx, dz = turn(*unknowns.com, math.cos(angle), math.sin(angle))
+    dx, dz = turn(unknowns.com[0], unknowns.com[1], math.cos(angle), math.sin(angle))
     pose = np.array([target.x - dx, target.z - dz + gap, angle])
 
     # The release is the same wherever it is made, so a still hand shows how far the body sags.
@@ -87,6 +88,7 @@ def place(
 
 
 def _lowest(shape: Array, angle: Array) -> Array:
+    """(N,) the least z of points (V, 2), when they are turned by each angle."""
     return np.asarray(turn(shape[:, :1], shape[:, 1:], np.cos(angle), np.sin(angle))[1].min(axis=0))
 
 
@@ -99,8 +101,9 @@ def _sag(trial: Trial, let_go: Release, pose: Array) -> float:
         shapely.multipoints(unknowns.shape + unknowns.com).convex_hull.simplify(1e-5)
     )
     cos, sin = np.cos(state[:, 2]), np.sin(state[:, 2])
-    origin = state[:, 1] - turn(*unknowns.body.com.T, cos, sin)[1]
-    usual = pose[1] + turn(*unknowns.com, np.cos(pose[2]), np.sin(pose[2]))[1]
+    dx, dz = unknowns.body.com.T
+    origin = state[:, 1] - turn(dx, dz, cos, sin)[1]
+    usual = pose[1] + _lowest(unknowns.com[None], pose[2:])[0]
     corner = pose[1] + _lowest(hull, pose[2:]) - origin - _lowest(hull, state[:, 2])
     return float(max(corner.max(), usual - state[:, 1].min(), 0.0))
 
