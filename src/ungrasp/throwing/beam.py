@@ -37,8 +37,7 @@ class Hinge:
 def hinge(body: Body, grip: Grip, half_span: ArrayLike | None = None) -> Hinge:
     """The statics of a body in a still, level hand, on contacts at ± `half_span` (default: c r)."""
     kinds(body=(body, Body), grip=(grip, Grip))
-    lever = grip.pressure_factor * grip.patch_radius
-    span = lever if half_span is None else within("half_span", half_span, 1e-6, 1.0, "m")
+    span = grip.lever if half_span is None else within("half_span", half_span, 1e-6, 1.0, "m")
     ones = np.ones(batch_shape(body=body.shape, grip=grip.shape, half_span=span.shape))
     weight, offset, rubs = body.mass * GRAVITY * ones, body.com[..., 0], grip.pads * grip.friction
     near, far = hinge_loads(weight, np.abs(offset), span)

@@ -134,6 +134,8 @@ class Grip(Value):
     pads: int
     pressure_factor: float
     shape: tuple[int, ...] = field(init=False, repr=False)
+    lever: Array = field(init=False, repr=False)
+    """c r: the greatest friction moment over the greatest friction force."""
     fade: tuple[Array, Array] = field(init=False, repr=False)
     """The times from the first, and the force of all the pads, until it is gone for good."""
 
@@ -157,6 +159,7 @@ class Grip(Value):
             )
         if not number("pads", pads, 1, 16).is_integer():
             raise BadValue("pads", pads, "must be a whole number")
+        factor = number("pressure_factor", pressure_factor, 0.01, 1.0)
         presses = forces > _NOTHING * forces.max()
         pads, count = int(pads), int(presses.nonzero()[0].max(initial=0)) + 2
         self._keep(
@@ -165,7 +168,8 @@ class Grip(Value):
             times=times,
             forces=forces,
             pads=pads,
-            pressure_factor=number("pressure_factor", pressure_factor, 0.01, 1.0),
+            pressure_factor=factor,
+            lever=np.asarray(factor * radius),
             shape=batch_shape(friction=friction.shape, patch_radius=radius.shape),
             fade=(frozen(times[:count] - times[0]), frozen((forces * presses)[:count] * pads)),
         )

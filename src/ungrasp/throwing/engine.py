@@ -72,9 +72,9 @@ class Batch:
                 (delay.min(), delay.max()) if delay.size else (0, 0),
             )
         self.shape = batch_shape(body=body.shape, grip=grip.shape, delay=delays)
-        start, (times, normals), opens = hand.times[0], grip.fade, grip.times[0]
-        first, last = opens + early, opens + times[-1] + late
-        if not start - hand.slack <= first <= last <= hand.times[-1] + hand.slack:
+        start, (times, normals), opens = hand.times.item(0), grip.fade, grip.times.item(0)
+        first, last = opens + early, opens + times.item(-1) + late
+        if not start - hand.slack <= first <= last <= hand.times.item(-1) + hand.slack:
             raise InvalidInput(
                 f"the hand's path runs from {start:.10g} to {hand.times[-1]:.10g} s. It must cover"
                 f" the grip's times, {first:.10g} to {last:.10g} s with any delay"
@@ -86,11 +86,11 @@ class Batch:
         rows = np.empty((*self.shape, 7))
         rows[..., layout.ROW_MASS], rows[..., layout.ROW_INERTIA] = body.mass, body.inertia
         rows[..., layout.ROW_FRICTION] = grip.friction
-        rows[..., layout.ROW_LEVER] = grip.pressure_factor * grip.patch_radius
+        rows[..., layout.ROW_LEVER] = grip.lever
         rows[..., layout.ROW_DX : layout.ROW_DZ + 1] = body.com
         # The grip's own clock starts at zero, so that Unix times cost no digits in the steps.
         rows[..., layout.ROW_DELAY] = delay + (opens - start)
-        self.rows, self.last = rows.reshape(-1, 7), float(grip.times[-1] - opens)
+        self.rows, self.last = rows.reshape(-1, 7), grip.times.item(-1) - opens
         if not isinstance(tolerance, float):
             tolerance = number("tolerance", tolerance, 1e-8, 0.1, "rad/s")
         self.problem = Problem(
@@ -151,8 +151,11 @@ class Batch:
             rows = slice(start, start + size)
             self._call(self.rows[rows], *(each[rows] for each in ran), _NO_TAPE)
 
-        with ThreadPoolExecutor(workers or cores()) as pool:
+        pool = ThreadPoolExecutor(workers or cores())
+        try:
             list(pool.map(run_chunk, range(0, len(self.rows), size)))
+        finally:
+            pool.shutdown(cancel_futures=True)
         return ran
 
     def record(self, rows: Array) -> tuple[Ran, Array]:

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import ArrayLike
 
 from ungrasp.world.arrays import Array
 
-_MOST_NOISE = (0.001, 0.001, 0.02)
+_MOST_NOISE = np.array([0.001, 0.001, 0.02])
 """In m and rad. Poses that wander more than this are taken to mean it."""
 _SLOWEST = 0.04
 """Seconds. Poses further apart are waypoints, and not a recording."""
@@ -105,7 +104,7 @@ def _unrounded(times: Array, values: Array) -> Array:
     gaps = np.abs(fits - values).max(axis=1)
     if places < 4 or gaps[-1] < 1e-12 or not (within := gaps < 0.7 * 10.0**-places).any():
         return values
-    return fits[within.argmax()]
+    return fits[int(within.argmax())]
 
 
 def _if_near(found: Array, poses: Array, most: Array) -> Array:
@@ -113,13 +112,13 @@ def _if_near(found: Array, poses: Array, most: Array) -> Array:
     return np.where(np.std(found - poses, axis=0) < most, found, poses)
 
 
-def denoise(times: Array, poses: Array, most: ArrayLike = _MOST_NOISE) -> Array:
+def denoise(times: Array, poses: Array, most: Array = _MOST_NOISE) -> Array:
     """Poses (K, 3) less any white noise or rounding, of up to `most`, that is on all of them."""
     if len(times) < len(_SIXTH) or np.median(np.diff(times)) > _SLOWEST:
         return poses
     if len(times) < _FEWEST:
         found = np.column_stack([_unrounded(times, values) for values in poses.T])
-        return _if_near(found, poses, np.asarray(most))
+        return _if_near(found, poses, most)
     noise = _noise(times, poses, 0.5)
     return _if_near(_simplest(times, poses, noise * (noise < most)), poses, 10 * noise)
 

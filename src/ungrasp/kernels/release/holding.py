@@ -28,7 +28,8 @@ def _cubic(cell: Any, s: float, which: int) -> float:
 def _channels(problem: Problem, time: float) -> tuple[float, float, float, float, float, float]:
     index, s = locate(problem, time)
     c = problem.table[np.uint64(index)]
-    return (*four_cubics(c, s), _cubic(c, s, 4), _cubic(c, s, 5))
+    gx, gz, spin, rate = four_cubics(c, s)
+    return gx, gz, spin, rate, _cubic(c, s, 4), _cubic(c, s, 5)
 
 
 @inlined

@@ -57,8 +57,8 @@ class Unknowns:
         self.body, self.grip, self.delays = draw(body, grip, self.delay, seed)
         body, grip = take(body, grip, slice(None))
         strength = grip.pads * grip.forces[0] * grip.friction / body.mass
-        lever = grip.pressure_factor * grip.patch_radius
-        self.loads = np.column_stack([body.com, body.inertia / body.mass, lever, strength**-2])
+        gyration = body.inertia / body.mass
+        self.loads = np.column_stack([body.com, gyration, grip.lever, strength**-2])
         self.fades = float(grip.times[np.argmax(grip.forces < 0.95 * grip.forces[0]) - 1])
         felt = grip.fade[1] * np.mean(grip.friction / body.mass) > _FAINT
         self.knots = min(int(np.flatnonzero(felt).max(initial=0)) + 2, len(felt))
