@@ -4,6 +4,7 @@ import json
 import shlex
 from pathlib import Path
 
+import mujoco
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
@@ -13,6 +14,7 @@ from benchmarks.perception import touches
 from examples.depth import CELL
 from tests.test_manual import blocks, run
 from ungrasp.perception import Touches, fit_frames, load_touches, save_frames
+from ungrasp.robots.mujoco import MujocoRobot
 
 EXACT, TRUE = touches(0, noise=0)
 MARKS = EXACT.table[4:]
@@ -43,6 +45,26 @@ def test_exact_points_give_the_true_frames_with_the_tip_a_radius_up():
     assert max(each.distances.max() for each in fit.residuals.values()) < 2e-6
     fatter = fit_frames(BARE.replace(pusher={"radius": 0.008}), EXACT).frames.base
     assert fatter.position[2] == pytest.approx(TRUE.base.position[2] + 0.003, abs=2e-6)
+
+
+@pytest.mark.parametrize("tool", ["tip", "fingers", "hook", "blade", "pad", "suction"])
+def test_every_tool_rests_on_the_table_at_the_height_that_the_fit_gives_it(tool):
+    """MuJoCo says how far the tool reaches under its centre. A cup's radius is no guide to that."""
+    cell = BARE.replace(pusher={"tool": tool, "radius": 0.015})
+    robot = MujocoRobot(
+        cell.with_object(name="a", disc=0.02, height=0.02, mass=1, pose=(0.3, 0, 0))
+    )
+    model, data = robot.model, robot.data
+    mujoco.mj_forward(model, data)
+    own = np.flatnonzero(model.geom_bodyid == model.geom("tip").bodyid)
+    table = int(np.flatnonzero(model.geom_bodyid == 0)[0])
+    gap = min(mujoco.mj_geomDistance(model, data, each, table, 1.0, None) for each in own)
+    rest = data.joint("pusher_z").qpos[0] - gap
+    tips = TRUE.base.from_table(MARKS + np.array([0, 0, rest]))
+    assert_true(fit_frames(cell, Touches(MARKS, tip=tips)).frames, "base", within=1e-5)
+    if tool not in ("tip", "hook"):
+        with pytest.raises(ungrasp.InvalidInput, match="centre of one ball"):
+            fit_frames(cell, EXACT)
 
 
 def test_each_frame_can_be_fitted_alone_and_the_others_stay():
@@ -191,6 +213,14 @@ def test_writing_loses_nothing(write, text):
     assert after.startswith("\ufeff") == text.startswith("\ufeff")
     assert link.is_symlink()
     assert path.stat().st_mode & 0o777 == 0o640
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_a_scene_in_utf_16_stays_so(tmp_path, encoding):
+    (path := tmp_path / "cell.toml").write_bytes(before := f"\ufeff{PLAIN}".encode(encoding))
+    save_frames(TRUE, path)
+    assert path.read_bytes().startswith(before)
+    assert_true(ungrasp.load_scene(path, objects=False).frames, "tip", "base", "camera")
 
 
 def test_the_command_writes_only_when_told_and_only_a_good_fit(command, write):

@@ -11,13 +11,13 @@ import tomlkit
 from scipy.spatial.transform import Rotation
 from tomlkit.items import Table
 
-from ungrasp.files.access import blaming, read_bytes, replacing
+from ungrasp.files.access import blaming, decode, read_bytes, replacing
 from ungrasp.files.scene import load_scene
 from ungrasp.world import limits
 from ungrasp.world.errors import InvalidInput
 from ungrasp.world.frames import Frames, Transform
 
-_BOM = "\ufeff"
+_MARKED = ("utf-8", "utf-16-le", "utf-16-be")
 
 
 def save_frames(frames: Frames, path: str | os.PathLike[str]) -> None:
@@ -28,8 +28,8 @@ def save_frames(frames: Frames, path: str | os.PathLike[str]) -> None:
         target = Path(path).resolve()  # a link stays a link
         if not os.access(target, os.W_OK):
             raise InvalidInput("is read-only")
-        whole = read_bytes(target, limits.SCENE_BYTES).decode("utf-8")
-        text = whole.removeprefix(_BOM).replace("\r\n", "\n")
+        whole = decode(content := read_bytes(target, limits.SCENE_BYTES))
+        text = whole.replace("\r\n", "\n")
         if frames.tip and frames.tip != before.tip:
             text = _with(text, "tip", list(frames.tip))
         for key in ("base", "camera"):
@@ -37,8 +37,14 @@ def save_frames(frames: Frames, path: str | os.PathLike[str]) -> None:
                 text = _with(text, key, _keys(new, old))
     edited = text.replace("\n", "\r\n") if "\r\n" in whole else text
     with replacing(target) as scratch:
-        scratch.write_bytes((_BOM * whole.startswith(_BOM) + edited).encode("utf-8"))
+        scratch.write_bytes(_encoded_like(content, edited))
         shutil.copymode(target, scratch)
+
+
+def _encoded_like(content: bytes, text: str) -> bytes:
+    """With the byte-order mark that the content has, if any, and in that mark's encoding."""
+    marked = (each for each in _MARKED if content.startswith("\ufeff".encode(each)))
+    return f"\ufeff{text}".encode(found) if (found := next(marked, None)) else text.encode()
 
 
 def _with(text: str, key: str, value: object) -> str:

@@ -11,6 +11,7 @@ from ungrasp.perception.frames.pivoting import fit_tip
 from ungrasp.perception.frames.result import FramesFit, Residuals
 from ungrasp.perception.frames.rigid import fit_rigid
 from ungrasp.world.arrays import Array
+from ungrasp.world.cell import Pusher
 from ungrasp.world.errors import InvalidInput, keyed
 from ungrasp.world.frames import Transform
 from ungrasp.world.scene import Cell, require_cell
@@ -39,7 +40,7 @@ def fit_frames(
     """Fit whichever of the tip's offset, the base's frame and the camera's the points show.
 
     Args:
-        scene: Gives the tip's radius, and the frames that the points do not show.
+        scene: Gives the tool, and the frames that the points do not show.
         touches: The points, or a table's name.
         tolerance: The greatest residual of a touch. A camera's may be twice that.
         base_frame, camera_frame: Their names. By default the scene's, or "base" and "camera".
@@ -73,10 +74,17 @@ def _fit(
     marked, seen = np.isfinite(touches.table[:, 0]), np.isfinite(touches.camera[:, 0])
     centres, by_flange = touches.tip.copy(), np.isfinite(touches.flange[:, 0, 0])
     if by_flange.any():
-        if pivoted := fit_tip(touches, most, needed=frames.tip is None):
+        is_ball, kind = _is_ball(scene.pusher), scene.pusher.tool.kind
+        pivoted = fit_tip(touches, most, needed=is_ball and frames.tip is None)
+        if not is_ball and (pivoted or frames.tip is None):
+            raise InvalidInput(
+                f"tip: leaning finds the centre of one ball, and pusher.tool is a {kind!r}. Give"
+                " frames.tip in the scene, and touch each mark with the tool upright"
+            )
+        if pivoted:
             frames, residuals["tip"] = frames.replace(tip=pivoted[0].round(6)), pivoted[1]
         centres[by_flange] = (touches.flange[by_flange] @ np.append(frames.tip or (), 1))[:, :3]
-    touched, lift = np.isfinite(centres[:, 0]), np.array([0, 0, scene.pusher.radius])
+    touched, lift = np.isfinite(centres[:, 0]), np.array([0, 0, _underside(scene.pusher)])
 
     rows = marked & touched
     if rows.any() and not (residuals and len(np.unique(touches.table[rows], axis=0)) == 1):
@@ -104,6 +112,17 @@ def _fit(
         raise InvalidInput("nothing can be fitted: no row has table_x and table_y with a touch")
     scene.replace(frames=frames)
     return FramesFit(frames, residuals)
+
+
+def _is_ball(pusher: Pusher) -> bool:
+    return pusher.tool.kind in ("tip", "hook")
+
+
+def _underside(pusher: Pusher) -> float:
+    """How far a tool reaches under the point that follows a stroke. A pad's is on its face."""
+    if pusher.tool.kind == "blade":
+        return min(0.002, pusher.lowest_contact / 2)
+    return 0.0 if pusher.tool.holds else pusher.radius
 
 
 def _check_upright(matrix: Array, stems: Array, hanging: bool) -> None:
