@@ -43,7 +43,7 @@ def random_part(seed, name="part", shape=None):
     )
 
 
-def views(camera, height):
+def views(camera, height, plain=True):
     """One frame in each form, not yet made. A mask is of the first object."""
     depth, mask = camera.read(), camera.exact()[1] == 1
     cloud = (INTRINSICS.rays(depth.shape) * depth[..., None] / 1000).astype("f4").reshape(-1, 3)
@@ -54,7 +54,7 @@ def views(camera, height):
         "point cloud": lambda: View.of_points(CELL, cloud, frame="optical"),
         "cloud with no eye": lambda: View.of_points(CELL, merged, frame="table"),
         "mask and depth": lambda: View.of_depth(CELL, depth, INTRINSICS, mask=mask),
-        "mask and height": lambda: View.of_mask(CELL, mask, INTRINSICS, height),
+        "mask and height": lambda: View.of_mask(CELL, mask, INTRINSICS, height, plain=plain),
     }
 
 
@@ -80,7 +80,8 @@ def outlines(count=48):
     for seed in range(FIRST_SEED, FIRST_SEED + count):
         arm, camera = simulated(CELL.with_object(part := random_part(seed)), seed)
         true = part.footprint.placed(arm.poses[0])
-        for form, make in views(camera, part.top).items():
+        plain = list(SHAPES)[seed % len(SHAPES)] not in ("U", "notched", "plate")
+        for form, make in views(camera, part.top, plain).items():
             rows, found = errors.setdefault(form, []), find_parts(make())
             if len(found) == 1 and not found[0].doubt:
                 alike = len(found[0].shape.rings) == len(part.shape.rings)

@@ -46,7 +46,7 @@ class Seeing:
 
 def find_and_push(arm, camera, goal):
     """All that it is told of the part is a guess at its mass."""
-    found = find_parts(View.of_depth(CELL, camera.read(), INTRINSICS))[0]
+    (found,) = find_parts(View.of_depth(CELL, camera.read(), INTRINSICS))  # add all that it finds
     scene = CELL.with_object(found.as_object("part", mass=0.5, goal=goal))
     return found, ungrasp.push_to_pose(scene, Seeing(scene, arm, camera))
 

@@ -10,6 +10,7 @@ from benchmarks.perception import SHAPES, outline_error, random_part, views
 from examples.depth import CELL, INTRINSICS, simulated
 from ungrasp.perception import Found, Intrinsics, Tracker, View, find_parts
 from ungrasp.robots.depth import DepthCamera
+from ungrasp.world.poses import heading
 
 BOX = {"name": "part", "box": (0.12, 0.07), "height": 0.04, "mass": 0.4, "pose": (0.05, 0, 0.5)}
 
@@ -96,6 +97,44 @@ def test_a_symmetry_that_is_stated_is_made_exact():
     assert found.symmetry == 1
     assert outline_error(shape.geometry, shape.placed((0, 0, np.pi)))[1] < 1e-4
     assert outline_error(shape.geometry, found.shape.geometry)[1] < 0.003
+
+
+@pytest.mark.parametrize("sides", [6, 8])
+def test_a_regular_polygon_has_its_own_symmetry_and_can_be_followed(sides):
+    corners = 0.045 * heading(np.arange(sides) * 2 * np.pi / sides)
+    scene = CELL.with_object(name="nut", outline=corners, height=0.03, mass=1, pose=(0, 0, 0.2))
+    (found,) = find_parts(view := look(scene))
+    assert (found.symmetry, found.shape.circle) == (sides, None)
+    assert Tracker(CELL.with_object(found.as_object("nut", 1))).locate(view)
+
+
+def test_a_hole_that_the_table_does_not_show_through_is_not_filled():
+    hole = np.add(0.012 * heading(np.arange(16) * np.pi / 8), (0.03, 0))
+    box = ungrasp.Object(**BOX).shape.rings[0]
+    part = ungrasp.Object(**BOX | {"box": None, "outline": box, "holes": [hole], "height": 0.05})
+    for form, make in views(simulated(CELL.with_object(part))[1], 0.05, plain=False).items():
+        (found,) = find_parts(make())
+        if form == "mask and height":
+            assert "cannot show a notch or a hole under 3" in found.doubt
+        else:
+            assert (len(found.shape.rings), found.symmetry, found.doubt) == (2, 1, ""), form
+
+
+@pytest.mark.parametrize(("angle", "hidden"), [(-np.pi / 4, True), (np.pi / 4, False)])
+def test_a_mask_is_in_doubt_only_if_it_hides_an_inside_corner(angle, hidden):
+    ell = shapely.box(-0.05, -0.05, 0.05, 0.05) - shapely.box(-0.01, -0.01, 1, 1)
+    keys = {
+        "outline": np.array(ell.exterior.coords),
+        "height": 0.04,
+        "mass": 1,
+        "pose": (0, 0, angle),
+    }
+    camera = simulated(CELL.with_object(name="part", **keys))[1]
+    (found,) = find_parts(views(camera, 0.04)["mask and height"]())
+    worst = outline_error(
+        found.footprint, ungrasp.Object(name="a", **keys).shape.placed(keys["pose"])
+    )[1]
+    assert (worst > 0.005, "inside corner" in found.doubt) == (hidden, hidden)
 
 
 def test_a_mask_parts_two_that_touch():
@@ -203,6 +242,7 @@ def test_bad_input_is_named(camera):
         ((CELL.replace(frames={}), depth, INTRINSICS), {}, "ungrasp frames"),
         ((moved(roll_pitch_yaw=(0, 0.6, 0)), depth, INTRINSICS), {}, "optical frame"),
         ((moved(roll_pitch_yaw=("-147 deg", 0, 0)), depth, INTRINSICS), {}, "camera has moved"),
+        ((moved(roll_pitch_yaw=("-144.3 deg", 0, 0)), depth, INTRINSICS), {}, "slope by 0.7°"),
     ]:
         with pytest.raises(ungrasp.InvalidInput, match=words):
             View.of_depth(*arguments, **options)

@@ -9,8 +9,11 @@ from ungrasp.perception.inputs import Singles
 from ungrasp.perception.survey import Survey
 from ungrasp.perception.view import View
 from ungrasp.world.arrays import Array
+from ungrasp.world.poses import heading
 
 _ARM = "Move the arm out of view"
+_UNSEEN = 4
+"""Cells. A narrower gap is lost in any view; and one that the tip cannot enter does no harm."""
 
 
 def doubt(view: View, survey: Survey, piece: shapely.Polygon, height: float, flat: bool) -> str:
@@ -23,6 +26,8 @@ def doubt(view: View, survey: Survey, piece: shapely.Polygon, height: float, fla
     near = (each.shape.geometry.distance(piece) < 3 * cell for each in view.cell.obstacles)
     if not view.masked and any(near):
         return "it touches an obstacle, and may be one with it. Give a mask"
+    if view.height and (unsure := _doubt_of_mask(view, piece, height, cell)):
+        return unsure
     if not (flat and view.has_eye):
         return ""
     if np.mean(survey.solid_at(ring := _ring(piece, 6, cell)) + survey.free_at(ring) < 0.3) > 0.15:
@@ -56,6 +61,35 @@ def _ring(piece: shapely.Polygon, cells: float, cell: float) -> Array:
     """Close points (N, 2), so many cells outside the outer edge."""
     grown = shapely.Polygon(piece.exterior).buffer(cells * cell, quad_segs=4)
     return np.asarray(shapely.get_coordinates(grown.segmentize(cell)))
+
+
+def _doubt_of_mask(view: View, piece: shapely.Polygon, height: float, cell: float) -> str:
+    """A mask closes every gap that is shorter, along the line of sight, than a wall's image."""
+    away = np.array(piece.centroid.coords[0]) - view.eye[:2]
+    blind = float(np.hypot(*away) * height / (view.eye[2] - height))
+    if blind < max(_UNSEEN * cell, 2 * view.cell.pusher.radius):
+        return ""
+    if not view.plain:
+        return (
+            f"from there, a mask cannot show a notch or a hole under {blind * 1000:.0f} mm wide."
+            " Give the depth too, look from straight above, or say that it has none: plain=True"
+        )
+    if _has_gap(piece, np.arctan2(away[1], away[0]), 1.25 * blind + 3 * cell, cell):
+        return "its own wall hides an inside corner. Turn the part, or give the depth too"
+    return ""
+
+
+def _has_gap(piece: shapely.Polygon, bearing: float, longest: float, cell: float) -> bool:
+    """Whether lines at that bearing leave the outline, and come back to it within `longest`."""
+    reach = piece.length / 2
+    aside = np.outer(np.arange(-reach, reach, cell), heading(bearing + np.pi / 2))
+    along = np.outer((-reach, reach), heading(bearing)) + piece.centroid.coords[0]
+    lines = shapely.linestrings(aside[:, None] + along)
+    gaps = shapely.get_parts(shapely.intersection(lines, piece.convex_hull - piece))
+    gaps = gaps[~shapely.is_empty(gaps) & (shapely.length(gaps) < longest)]
+    ends = (shapely.distance(shapely.get_point(gaps, end), piece) < cell / 100 for end in (0, -1))
+    deep = shapely.distance(shapely.centroid(gaps), piece) > cell
+    return bool(np.sum(np.logical_and(*ends) & deep) > 1)
 
 
 def _hides_something(view: View, piece: shapely.Polygon, height: float, cell: float) -> bool:

@@ -16,6 +16,8 @@ from ungrasp.world.shape import Shape, circle_ring
 _ALIKE, _SPECK, _ROUGHER = 1.5, 4.0, 1.6
 """Outlines cannot be told apart if, beyond this many cells of thickness, they differ by no more
 than this many square cells. A top that is not flat is seen this much less sharply."""
+_FACETED = 0.2
+"""Cells by which an outline may differ from a circle, in the mean, before flats are looked for."""
 _ORDERS = range(12, 1, -1)
 
 
@@ -54,8 +56,7 @@ class Found:
         blur = cell if flat else _ROUGHER * cell
         if circle := _as_circle(shape, blur):
             return cls(circle, frozen(pose * (1, 1, 0)), height, 1, flat, cell, doubt)
-        turned = (n for n in _ORDERS if _alike(shape, shape.placed((0, 0, 2 * np.pi / n)), blur))
-        if (order := next(turned, 1)) > 1:
+        if (order := next((n for n in _ORDERS if _repeats(shape, n, blur)), 1)) > 1:
             shape = _symmetric(shape, order, cell)
         return cls(shape, frozen(pose), height, order, flat, cell, doubt)
 
@@ -75,11 +76,10 @@ class Found:
         if self.doubt:
             x, y = self.pose[:2] * 1000
             raise Declined(f"the outline at ({x:.0f}, {y:.0f}) mm is not sure: {self.doubt}")
-        shape, order = self.shape, keys.get("symmetry")
-        if isinstance(order, int) and 1 < order <= 360 and order != self.symmetry:
-            turned = shape.placed((0, 0, 2 * np.pi / order))
-            if not shape.circle and _alike(shape, turned, 3 * self.resolution):
-                shape = _symmetric(shape, order, self.resolution)
+        shape, order = self.shape, keys.get("symmetry", 1)
+        stated = isinstance(order, int) and 1 < order <= 360 and order != self.symmetry
+        if stated and not shape.circle and _repeats(shape, order, 3 * self.resolution):
+            shape = _symmetric(shape, order, self.resolution)
         outer, *holes = shape.rings
         own: dict[str, Any] = {"outline": outer} | ({"holes": holes} if holes else {})
         if self.shape.circle:
@@ -96,6 +96,12 @@ def _alike(shape: Shape, other: shapely.Geometry, cell: float) -> bool:
     differ = shapely.symmetric_difference(shape.geometry, other)
     thin = differ.area < 0.5 * cell * shape.geometry.length
     return bool(thin and differ.buffer(-_ALIKE * cell / 2, quad_segs=2).area < _SPECK * cell**2)
+
+
+def _repeats(shape: Shape, order: int, cell: float) -> bool:
+    """Every turn counts: a ninth leaves an octagon much as it was, and four ninths do not."""
+    turns = 2 * np.pi * np.arange(1, order // 2 + 1) / order
+    return all(_alike(shape, shape.placed((0, 0, turn)), cell) for turn in turns)
 
 
 def _symmetric(shape: Shape, order: int, cell: float) -> Shape:
@@ -119,7 +125,11 @@ def _as_circle(shape: Shape, cell: float) -> Shape | None:
     if len(radii) > 2:
         return None
     rough = [radius * heading(np.arange(90) * np.pi / 45) for radius in radii]
-    if not _alike(shape, shapely.Polygon(rough[0], rough[1:]), cell):
+    if not _alike(shape, disc := shapely.Polygon(rough[0], rough[1:]), cell):
         return None
+    if (misfit := (shape.geometry ^ disc).area) > _FACETED * cell * disc.length:
+        turned = shape.placed([(0, 0, 2 * np.pi / n) for n in _ORDERS if n > 4])
+        if shapely.area(shapely.symmetric_difference(shape.geometry, turned)).min() < misfit / 2:
+            return None  # a regular polygon, whose flats steer a push
     outer, *inner = map(circle_ring, radii)
     return Shape(shapely.Polygon(outer, inner), (0.0, 0.0, float(radii[0])))

@@ -7,6 +7,9 @@ from ungrasp.world.errors import InvalidInput
 
 _NEAR, _MOST_OFF = 0.03, 0.015
 """Metres from z = 0 within which the table is sought, and within which it must lie."""
+_MOST_TILT, _WARP = np.radians(0.6), 0.004
+"""A camera that has turned by the first misplaces parts by 1% of their range. But a small patch of
+table may seem to slope, by up to the second's metres."""
 _LEAST_SHARE, _FEWEST = 0.1, 30
 _ADVICE = "Check the unit, and the frame: if the camera has moved, run `ungrasp frames` again"
 
@@ -36,4 +39,6 @@ def fit_table(places: Array, z: Array) -> tuple[Array, float]:
         plane = np.linalg.lstsq(system[near], z[near])[0]
     if (off := np.abs(system[near] @ plane).max()) > _MOST_OFF:
         raise InvalidInput(f"the table is seen up to {off * 1000:.0f} mm from z = 0. {_ADVICE}")
+    if (tilt := np.hypot(*plane[:2])) > _MOST_TILT and np.ptp(system[near] @ plane) > _WARP:
+        raise InvalidInput(f"the table is seen to slope by {np.degrees(tilt):.1f}°. {_ADVICE}")
     return plane, float(np.std((z - system @ plane)[near]))

@@ -22,6 +22,8 @@ from ungrasp.world.arrays import Array
 _FINEST, _MOST_CELLS = 2e-4, 500
 _BLUR = 0.8
 """In cells, which are as wide as the points are apart."""
+_WALLED = 0.25
+"""The share of a hole's rays that must be seen to end on its wall, if none reaches the table."""
 
 
 class Survey:
@@ -47,6 +49,7 @@ class Survey:
         z, places = view.z[rays], view.at(rays, height)
         self.cell = max(spacing(places), _FINEST, (high - self._low).max() / _MOST_CELLS)
         self._shape = tuple(np.ceil((high - self._low) / self.cell).astype(int) + 1)
+        self._walls = np.zeros((2, 0))
         if self._sharp:
             kinds = np.digitize(z, [min(view.lowest, height - slab), height - slab, height + slab])
         else:
@@ -72,7 +75,7 @@ class Survey:
         return self._read(self.hidden, points)
 
     def footprint(self) -> shapely.Geometry:
-        """All that is solid. A hole counts only if rays were seen to pass through it."""
+        """All that is solid. A hole counts only if rays were seen to go into it."""
         pieces = []
         for points, offsets in zip(*self._contours().filled(0.5, 2.0), strict=True):
             outer, *holes = np.split(points, offsets[1:-1])
@@ -120,8 +123,13 @@ class Survey:
     def _is_open(self, ring: Array) -> bool:
         if len(ring) < 12:
             return False
-        inside = shapely.get_coordinates(shapely.Polygon(ring).buffer(-self.cell))
-        return len(inside) > 0 and bool(np.mean(self._read(self.free, inside) > 0.5) > 0.3)
+        hole = shapely.Polygon(ring)
+        if not len(inside := shapely.get_coordinates(hole.buffer(-self.cell))):
+            return False
+        # The table may not show through a deep hole, but then its wall does.
+        walled = shapely.contains_xy(hole.buffer(self.cell), *self._walls).sum()
+        through = np.mean(self._read(self.free, inside) > 0.5)
+        return bool(through > 0.3 or walled > _WALLED * hole.area / self.cell**2)
 
     def _lifted(self, points: Array) -> Array:
         """Where the rays to points at the slab's bottom pass its top."""
@@ -146,6 +154,7 @@ class Survey:
         )
         solid = (z > view.lowest) & (z > level - (0.6 if flat else 2) * slab)
         kept = above | solid | (z < view.lowest / 2)
+        self._walls = places[:, ~kept & (z < level - 2 * slab)]
         return places[:, kept], np.where(above, 3, 2 * solid)[kept]
 
     def _crests(self, places: Array, z: Singles) -> Singles:

@@ -43,6 +43,7 @@ class View:
         height: Of the part, if the view is of a mask with no depth.
         has_table: Whether rays that end on the table are included.
         masked: Whether a mask has said which rays are the part's.
+        plain: Whether the part is known to have no notch or hole.
     """
 
     cell: Cell
@@ -53,6 +54,7 @@ class View:
     height: float | None = None
     has_table: bool = True
     masked: bool = False
+    plain: bool = False
 
     @classmethod
     def of_depth(
@@ -88,15 +90,26 @@ class View:
 
     @classmethod
     def of_mask(
-        cls, scene: Cell, mask: ArrayLike, intrinsics: Intrinsics, height: float | str
+        cls,
+        scene: Cell,
+        mask: ArrayLike,
+        intrinsics: Intrinsics,
+        height: float | str,
+        *,
+        plain: bool = False,
     ) -> Self:
-        """From a mask alone, of a part with upright sides and a known height."""
+        """From a mask alone, of a part with upright sides and a known height.
+
+        Args:
+            plain: The part has no notch or hole, which its walls would hide from a camera that
+                leans. Only `find_parts` needs to know.
+        """
         inside = as_mask(mask, None)
         eye, slopes, _ = _rays(_camera(scene), _checked(intrinsics), inside.shape)
         with keyed("height", height):
             top = Number("m", 1e-4, round(0.9 * eye[2], 3))(height)
         _block_border(z := inside * np.float32(top))
-        return cls(scene, eye, slopes, z.ravel(), 0.0, height=top, masked=True)
+        return cls(scene, eye, slopes, z.ravel(), 0.0, height=top, masked=True, plain=plain)
 
     @classmethod
     def of_points(
@@ -160,9 +173,10 @@ class View:
         """How far from a flat top of that height a point may be, and count as on it."""
         return min(max(3.5 * self.noise, 0.002 + 0.01 * height), height / 2)
 
-    def at(self, rays: Any, level: float | Singles) -> Array:
+    def at(self, rays: NDArray[np.intp], level: float | Singles) -> Array:
         """(2, N) Where some of the rays pass a height."""
-        return np.asarray(self.eye[:2, None] + self.slopes[:, rays] * (self.eye[2] - level))
+        slopes = self.slopes.take(rays, axis=1)  # indexing would interleave the two rows
+        return np.asarray(self.eye[:2, None] + slopes * (self.eye[2] - level))
 
     def through(self, low: Array, high: Array, *levels: float) -> NDArray[np.intp]:
         """The rays that have a reading, and pass through a box of the plane about those heights."""
