@@ -9,6 +9,7 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
+        (f"share/{NAME}/config", ["config/ungrasp.yaml"]),
         (f"share/{NAME}/launch", ["launch/ungrasp.launch.py"]),
         (f"share/{NAME}/rviz", ["rviz/ungrasp.rviz"]),
     ],

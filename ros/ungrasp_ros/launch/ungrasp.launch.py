@@ -18,7 +18,10 @@ OPTIONS = {
 
 def generate_launch_description():
     scene = LaunchConfiguration("scene")
-    view = PathJoinSubstitution([FindPackageShare("ungrasp_ros"), "rviz", "ungrasp.rviz"])
+    share = FindPackageShare("ungrasp_ros")
+    view = PathJoinSubstitution([share, "rviz", "ungrasp.rviz"])
+    usual = PathJoinSubstitution([share, "config", "ungrasp.yaml"])
+    timing = {"use_sim_time": LaunchConfiguration("use_sim_time")}
 
     def node(package, executable, arguments, only_if=None):
         return Node(
@@ -26,7 +29,7 @@ def generate_launch_description():
             executable=executable,
             arguments=arguments,
             namespace=LaunchConfiguration("namespace"),
-            parameters=[{"use_sim_time": LaunchConfiguration("use_sim_time")}],
+            parameters=[LaunchConfiguration("params_file"), timing],
             condition=only_if and IfCondition(LaunchConfiguration(only_if)),
             output="screen",
         )
@@ -34,6 +37,7 @@ def generate_launch_description():
     return LaunchDescription(
         [
             DeclareLaunchArgument("scene", description="The scene file"),
+            DeclareLaunchArgument("params_file", default_value=usual, description="Parameters"),
             *(
                 DeclareLaunchArgument(name, default_value=default, description=words)
                 for name, (default, words) in OPTIONS.items()

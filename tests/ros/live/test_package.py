@@ -38,7 +38,10 @@ def test_colcon_builds_it_and_its_node_runs(tmp_path):
 
     shell = ["sh", "-c", '. install/setup.sh && exec "$@"', "sh"]
     client = Client("/")
-    with subprocess.Popen([*shell, script, ROOT / "examples/topple.toml"], cwd=tmp_path) as node:
+    usual = built / "share/ungrasp_ros/config/ungrasp.yaml"
+    added = ["--ros-args", "--params-file", usual, "-r", "__ns:=/"]  # as launch_ros does
+    command = [*shell, script, ROOT / "examples/topple.toml", *added]
+    with subprocess.Popen(command, cwd=tmp_path) as node:
         try:
             client.until(lambda: client.status or node.poll() is not None)
             assert "'carton'" in client.call("check").message
@@ -60,6 +63,7 @@ def moveit(rig, monkeypatch):
     """The example, on stand-ins: for a gantry, whose joints are x, y and z."""
 
     def solve(request):
+        assert request.ik_request.robot_state.is_diff  # or MoveIt drops what is attached
         at = request.ik_request.pose_stamped.pose.position
         state = Bag(name=["finger", "z", "y", "x"], position=[0.0, at.z, at.y, at.x])
         return ready(Bag(error_code=Bag(val=1), solution=Bag(joint_state=state)))
@@ -70,7 +74,9 @@ def moveit(rig, monkeypatch):
     stubs = Mock(
         MoveItErrorCodes=Bag(SUCCESS=1), Buffer=lambda: Bag(can_transform=lambda *_: False)
     )
-    stubs.GetPositionIK.Request = lambda: Bag(ik_request=Bag(pose_stamped=PoseStamped()))
+    stubs.GetPositionIK.Request = lambda: Bag(
+        ik_request=Bag(pose_stamped=PoseStamped(), robot_state=Bag())
+    )
     for name in ("moveit_msgs", *(f"moveit_msgs.{each}" for each in ("action", "msg", "srv"))):
         monkeypatch.setitem(sys.modules, name, stubs)
     monkeypatch.setitem(sys.modules, "tf2_ros", stubs)
@@ -78,7 +84,7 @@ def moveit(rig, monkeypatch):
     monkeypatch.setattr(cell.own, "create_client", lambda *_: Mock(call_async=solve))
     monkeypatch.setattr("ungrasp.robots.ros.driver._OLDEST", 60)
     robot = runpy.run_path(PACKAGE / "ungrasp_ros/moveit_robot.py")["MoveItRobot"](cell.own)
-    robot.joints, events = ["x", "y", "z"], []
+    robot.joints, robot.link_is, events = ["x", "y", "z"], "tip", []
     cell.node.create_subscription(String, "trajectory_execution_event", events.append, 10)
 
     def end(code):
@@ -110,9 +116,23 @@ def test_the_moveit_example_stops_at_the_force_limit(moveit):
     moveit.robot.feel(WrenchStamped(wrench=Wrench(force=Vector3(x=60.0))))
     assert moveit.cell.until(lambda: moveit.events)[0].data == "stop"
     assert moveit.end(-7)["result"] == "force"
+    moveit.cell.outcome()
+    moveit.cell.start()
+    moveit.cell.stroke(2)
+    moveit.cell.until(lambda: moveit.cell.heard["reply"][1:])
+    assert not moveit.robot.bias.any()  # the 60 N that it still feels are not the new zero
+
+
+def test_the_moveit_example_does_not_put_the_flange_where_the_tip_should_be(moveit):
+    moveit.robot.felt, moveit.robot.link_is = np.inf, "flange"
+    moveit.cell.start()
+    moveit.cell.ends("failed", "the stroke is for the tip, and tool0 is the flange")
+    assert not moveit.goals
 
 
 def test_the_moveit_example_moves_nothing_without_a_force_sensor(moveit):
+    broken = WrenchStamped(wrench=Wrench(force=Vector3(x=np.nan)))
+    moveit.cell.own.create_timer(0.01, lambda: moveit.robot.feel(broken))
     moveit.cell.start()
     moveit.cell.ends("failed", "no force is being measured")
     assert not moveit.goals
