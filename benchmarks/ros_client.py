@@ -130,7 +130,7 @@ def two_processes(path, namespace, seed=0, speed=None, **parameters):
     simulation = "--simulate", "--seed", str(seed)
     with (
         started(path, namespace, **timing, **parameters) as node,
-        started(path, namespace, *simulation, **timing, speed=speed or 1) as robot,
+        started(path, namespace, *simulation, **timing, speed=speed or 1, node_timeout=10) as robot,
     ):
         client = Client(namespace)
         try:

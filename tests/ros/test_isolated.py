@@ -13,6 +13,7 @@ FILES = sorted(Path(__file__).with_name("live").glob("test_*.py"))
 def test_on_real_ros(path):
     if reason := why_not():
         pytest.skip(reason)
-    ran = run_isolated("-m", "pytest", "-q", "-p", "no:cacheprovider", path)
+    alone = "-p", "no:cacheprovider", "-p", "no:xdist", "-o", "addopts=--import-mode=importlib"
+    ran = run_isolated("-m", "pytest", "-q", *alone, path)
     if ran.returncode:
         pytest.fail(ran.stdout + ran.stderr, pytrace=False)

@@ -40,9 +40,10 @@ class Rig(Client):
     Attributes:
         cameras: For each topic's token, the arguments of `pose`, and a `lag`.
         tip: The same, for the tip. None silences either.
+        drift: The tip's speed along x.
     """
 
-    pose = staticmethod(pose)
+    pose, drift = staticmethod(pose), 0.0
 
     def __init__(
         self, parameters=None, qos=qos_profile_sensor_data, others=(), camera_change=(), **tables
@@ -87,6 +88,8 @@ class Rig(Client):
     def spin(self):
         if not self.paused and time.monotonic() > self._ticked + 0.005 and self._caught_up():
             self._ticked, self.now = time.monotonic(), self.now + 0.04
+            if self.drift:
+                self.tip["position"] = (self.drift * (self.now - 100), 0, 0.1)
             streams = {f"poses/{token}": each for token, each in self.cameras.items()}
             for topic, keys in (streams | {"tip": self.tip}).items():
                 if keys:

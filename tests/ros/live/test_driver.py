@@ -5,13 +5,17 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from geometry_msgs.msg import PoseStamped
 from std_msgs.msg import String
 from trajectory_msgs.msg import MultiDOFJointTrajectory
 
 import ungrasp
 from benchmarks.cell import random_task
 from benchmarks.ros_client import Client
+from ungrasp.robots.ros.cell import SimulatedCell
 from ungrasp.robots.ros.driver import Driver
+from ungrasp.robots.ros.following import Follower
+from ungrasp.robots.ros.heartbeat import Heartbeat
 from ungrasp.robots.ros.messages import header, stroke_id
 from ungrasp.robots.ros.strokes import info_message, trajectory_message
 from ungrasp.robots.timing import time_stroke
@@ -33,7 +37,12 @@ TIMED = time_stroke(random_task(0), STROKE)
 def arm(request):
     client = Client(f"/{request.node.originalname}")
     client.strokes, client.stops = [], []
-    client.driver = Driver(client.node, lambda *x: client.strokes.append(x), client.stops.append)
+    client.driver = Driver(
+        client.node,
+        lambda *x: client.strokes.append(x),
+        client.stops.append,
+        node_timeout=getattr(request, "param", 60),
+    )
     kinds = {"stroke": MultiDOFJointTrajectory, "stroke_info": String, "stop": String}
     ends = {key: client.node.create_publisher(kinds[key], f"ungrasp/{key}", 10) for key in kinds}
 
@@ -79,6 +88,41 @@ def test_a_stroke_that_is_stopped_old_or_second_is_not_started(arm):
     arm.send("stroke_info", "stroke")
     assert "another stroke" in arm.until(lambda: arm.heard["reply"][1:])[0]["reason"]
     assert len(arm.strokes) == 1
+
+
+@pytest.mark.parametrize("arm", [0.6], indirect=True)
+def test_a_stroke_goes_on_only_while_the_nodes_heartbeat_names_it(arm):
+    heart = Heartbeat(arm.node)
+    arm.listen(String, "heartbeat")
+    heart.stroke = stroke_id(header(stamp := time.time_ns(), "").stamp)
+    arm.send("stroke_info", "stroke", stamp=stamp)
+    arm.until(lambda: len(arm.heard["heartbeat"]) > 5)
+    assert (len(arm.strokes), arm.stops) == (1, [])
+    heart.stroke = None
+    assert arm.until(lambda: arm.stops) == ["the node has gone silent"]
+
+
+def test_the_simulated_robot_will_not_share_its_topics_with_another(request):
+    client = Client("/shared")
+    request.addfinalizer(client.close)
+    SimulatedCell(client.node, random_task(0))
+    tip = client.node.create_publisher(PoseStamped, "ungrasp/tip", 1)
+    client.listen(PoseStamped, "tip")
+    client.until(lambda: len(client.heard["tip"]) > 10)  # a publisher that is dead does no harm
+    with pytest.raises(ungrasp.Declined, match="another robot publishes /shared/ungrasp/tip"):
+        client.until(lambda: tip.publish(PoseStamped()))
+
+
+def test_the_simulated_robot_keeps_listening_when_its_physics_is_too_slow(request, monkeypatch):
+    """Each look at the topics would otherwise come twice as late as the last."""
+    client, beats, rest = Client("/slow"), [], Follower.rest
+    request.addfinalizer(client.close)
+    monkeypatch.setattr(Follower, "rest", lambda it: (beats.append(time.sleep(0.02)), rest(it)))
+    SimulatedCell(client.node, random_task(0))
+    for _ in range(7):
+        beats.clear()
+        client.until(lambda: beats)
+    assert len(beats) <= 6
 
 
 def test_the_guides_driver(rig):

@@ -4,11 +4,14 @@ import time
 
 import numpy as np
 import pytest
+import rclpy
 from geometry_msgs.msg import PoseStamped
 from std_msgs.msg import String
 from visualization_msgs.msg import Marker, MarkerArray
 
 import ungrasp
+from ungrasp.pregrasp.toppling import Lying
+from ungrasp.robots.ros.heartbeat import Heartbeat
 
 JAR = {"name": "jar", "disc": 0.02, "height": 0.05, "mass": 0.1, "pose": (-0.3, -0.3, 0)}
 BASE = {"name": "base_link", "position": (0.5, 0, 0), "roll_pitch_yaw": (0, 0, math.pi)}
@@ -91,6 +94,56 @@ def test_nothing_moves_unless_the_tip_is_known(rig, tip, words):
     cell.pass_time(1.2)
     cell.start()
     assert cell.ends("declined", words)["strokes"] == 0
+
+
+def test_no_stroke_is_sent_to_an_arm_that_is_moving(rig):
+    cell = rig()
+    cell.drift = 0.05
+    cell.start()
+    assert cell.ends("declined", "not at rest")["strokes"] == 0
+
+
+def test_no_stroke_is_sent_to_an_arm_that_cannot_be_stopped(rig):
+    cell = rig()
+    (stops,) = (each for each in cell.node.subscriptions if each.topic_name.endswith("/stop"))
+    cell.node.destroy_subscription(stops)
+    cell.start()
+    assert cell.outcome()["reason"] == f"no robot subscribes to {cell.namespace}/ungrasp/stop"
+    assert not cell.heard["stroke"]
+
+
+def test_no_task_starts_while_another_node_has_the_same_topics(rig, monkeypatch):
+    cell = rig()
+    other = rclpy.create_node("other", namespace=cell.namespace)
+    Heartbeat(other), cell.listen(String, "heartbeat"), cell.executor.add_node(other)
+    cell.until(lambda: len({each["node"] for each in cell.heard["heartbeat"][:-2]}) == 2)
+    monkeypatch.setattr("ungrasp.robots.ros.heartbeat.SILENCE", 60)
+    assert "another ungrasp node" in cell.call("push").message
+    cell.executor.remove_node(other), other.destroy_node()
+    monkeypatch.setattr("ungrasp.robots.ros.heartbeat.SILENCE", 0.3)
+    cell.until(lambda: cell.call("push").success)
+    _, info = cell.stroke()
+    cell.until(lambda: cell.heard["heartbeat"][-1]["id"] == info["id"])
+    cell.call("cancel")
+    cell.until(lambda: cell.heard["heartbeat"][-1]["id"] is None)
+
+
+def test_a_toppled_part_lies_until_one_is_seen_standing(rig):
+    cell = rig()
+    on_its_side = {"position": (0.01, 0.02, 0.025), "quaternion": (0.5**0.5, 0, 0, 0.5**0.5)}
+    cell.cameras["blue_box"] = on_its_side
+    cell.pass_time(0.3)
+    part = cell.task_node._scene.object()
+    cell.task_node._postures.toppled(Lying.of(part, np.array([0, -1.0, 0])))
+    assert "Send a goal that lies" in cell.call("push").message
+    cell.publisher(PoseStamped, "goal").publish(
+        cell.pose(**on_its_side | {"position": (0.2, 0, 0.025)})
+    )
+    cell.until(lambda: cell.status["lying"] and cell.status["goals"])
+    assert cell.status["goals"]["blue box"] == pytest.approx([0.2, -0.015, -np.pi / 2])
+    cell.cameras["blue_box"] = {"position": (0.01, 0.02, 0)}
+    cell.until(lambda: not cell.status["lying"])
+    assert cell.status["goals"] == {"blue box": [0.2, 0.1, 0]}
 
 
 def test_only_its_own_reply_finishes_a_stroke(rig):
@@ -217,6 +270,8 @@ def test_an_arm_may_speak_of_its_flange_in_its_base(rig):
     ("given", "words"),
     [
         ({"limits.sped": 0.1}, "must be one of speed"),
+        ({"speed": 0.1}, "Is it limits.speed"),
+        ({"flang": True}, "Is it flange"),
         ({"flange": True}, "needs the scene's frames"),
     ],
 )

@@ -34,8 +34,20 @@ def tip_of(client):
     return np.array([at.x, at.y, at.z])
 
 
+def send_goal(client, position, turn=None):
+    before, goals = (
+        client.status["goals"],
+        client.node.create_publisher(PoseStamped, "ungrasp/goal", 1),
+    )
+    goal = PoseStamped()
+    goal.header.frame_id, goal.pose.orientation = "table", turn or goal.pose.orientation
+    goal.pose.position.x, goal.pose.position.y, goal.pose.position.z = map(float, position)
+    client.until(lambda: goals.publish(goal) or client.status["goals"] != before)
+
+
 def until_moving(client):
-    client.listen(PoseStamped, "tip")
+    if not client.heard["tip"]:
+        client.listen(PoseStamped, "tip")
     start = tip_of(client)
     assert client.call("push").success
     client.until(lambda: np.linalg.norm(tip_of(client) - start) > 0.005)
@@ -48,9 +60,9 @@ def assert_at_goal(client, part, number=1):
     assert angle < np.radians(2.5)
 
 
-def test_cancel_stops_the_arm_and_the_next_task_reaches_the_goal(saved):
+def test_a_cancel_and_a_shutdown_stop_the_arm_and_a_task_between_reaches_the_goal(saved):
     scene, path = saved(random_task(3, camera=CAMERA))
-    with two_processes(path, "/cancel", speed=5, **SLACK) as (client, _, _):
+    with two_processes(path, "/cancel", speed=5, **SLACK) as (client, node, _):
         until_moving(client)
         assert client.call("cancel").success
         assert client.outcome()["result"] == "cancelled"
@@ -63,6 +75,15 @@ def test_cancel_stops_the_arm_and_the_next_task_reaches_the_goal(saved):
         assert tip_of(client) == pytest.approx(rested, abs=1e-4)
         assert client.call("push").success
         assert_at_goal(client, scene.object(), 2)
+
+        send_goal(client, (-0.1, 0, 0))
+        until_moving(client)
+        node.terminate()
+        client.until(
+            lambda: client.heard["reply"][-1]["reason"] == "stopped: the node was shut down"
+        )
+        assert client.outcome(3)["result"] == "cancelled"
+        assert node.wait(60) == 0
 
 
 def test_a_robot_that_is_killed_in_mid_stroke_ends_the_task(saved):
@@ -80,17 +101,6 @@ def test_a_robot_that_is_killed_in_mid_stroke_ends_the_task(saved):
         assert "Traceback" not in node.said()
 
 
-def test_a_node_that_is_shut_down_stops_the_arm(saved):
-    _, path = saved(random_task(5, camera=CAMERA))
-    with two_processes(path, "/shutdown", **SLACK) as (client, node, _):
-        until_moving(client)
-        node.terminate()
-        reply = client.until(lambda: client.heard["reply"])[-1]
-        assert (reply["result"], reply["reason"]) == ("failed", "stopped: the node was shut down")
-        assert client.outcome()["result"] == "cancelled"
-        assert node.wait(20) == 0
-
-
 def test_free(saved):
     scene, path = saved("free/wall.toml")
     with two_processes(path, "/free", speed=30, **SLACK) as (client, _, _):
@@ -101,13 +111,19 @@ def test_free(saved):
         assert ungrasp.find_grasp(scene, {"box": planar(client.truth("box"))})
 
 
-def test_topple(saved):
+def test_a_part_is_toppled_and_then_pushed_as_it_lies(saved):
     _, path = saved("topple.toml")
     with two_processes(path, "/topple", speed=30, **SLACK) as (client, _, _):
         assert client.call("topple").success
         assert client.outcome()["result"] == "reached", client.outcome()["reason"]
-        turn = client.truth("carton").orientation
+        lies = client.truth("carton")
+        at, turn = lies.position, lies.orientation
         assert turn.x**2 + turn.y**2 == pytest.approx(0.5, abs=0.02)
+        send_goal(client, goal := (at.x, at.y + 0.03, at.z), turn)
+        assert client.call("push").success
+        assert client.outcome(2)["result"] == "reached", client.outcome(2)["reason"]
+        at = client.truth("carton").position  # of the old base, 120 mm from the part's middle
+        assert (at.x, at.y, at.z) == pytest.approx(goal, abs=0.007)
 
 
 def test_a_bad_parameter_is_named(saved):

@@ -6,11 +6,19 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+import rclpy.clock
+
 _JUMP = 0.05
 """Seconds. A step back by more is a new start, as when a simulator is reset."""
 _POLL = 0.01
 _DISCOVERY = 3.0
 """Seconds of the wall's time in which a publisher of /clock may still be found."""
+
+
+def every(node: Any, seconds: float, callback: Callable[[], None]) -> None:
+    """A timer on the wall's clock, which goes on while a simulated one is paused."""
+    steady = rclpy.clock.Clock(clock_type=rclpy.clock.ClockType.STEADY_TIME)
+    node.create_timer(seconds, callback, clock=steady)
 
 
 class Halted(Exception):

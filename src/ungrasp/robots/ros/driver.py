@@ -9,6 +9,7 @@ from std_msgs.msg import String
 from trajectory_msgs.msg import MultiDOFJointTrajectory
 
 from ungrasp.robots.ros import names
+from ungrasp.robots.ros.heartbeat import SILENCE, Watchdog
 from ungrasp.robots.ros.messages import RELIABLE, as_json, from_json, seconds, stroke_id
 from ungrasp.robots.ros.strokes import unpack
 from ungrasp.world.stroke import Stroke
@@ -27,6 +28,7 @@ class Driver:
     Args:
         on_stroke: Starts a stroke, and returns at once. Call `finish` when the arm is at rest.
         on_stop: Stops the arm, for the reason given. That stroke must be finished too.
+        node_timeout: Seconds without the node's heartbeat, after which a stroke is stopped.
 
     Attributes:
         tip: A publisher, for the tip's `PoseStamped`. It must be used all the time.
@@ -37,6 +39,8 @@ class Driver:
         node: Any,
         on_stroke: Callable[[Stroke, Trajectory], None],
         on_stop: Callable[[str], None],
+        *,
+        node_timeout: float = SILENCE,
     ) -> None:
         self._node, self._on_stroke, self._on_stop = node, on_stroke, on_stop
         self.tip = node.create_publisher(PoseStamped, names.TIP, 1)
@@ -48,6 +52,7 @@ class Driver:
         node.create_subscription(String, names.STOP, self._take_stop, RELIABLE)
         node.create_subscription(String, names.STROKE_INFO, self._take_info, RELIABLE)
         node.create_subscription(MultiDOFJointTrajectory, names.STROKE, self._take, RELIABLE)
+        Watchdog(node, lambda: self._id, lambda: on_stop("the node has gone silent"), node_timeout)
 
     def finish(self, result: Literal["done", "force", "failed"], reason: str = "") -> None:
         """Reply to the stroke under way, if there is one. "force" is a stop at its `max_force`."""

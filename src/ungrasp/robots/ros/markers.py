@@ -6,11 +6,9 @@ from typing import Any
 import numpy as np
 import shapely
 from geometry_msgs.msg import Point, Vector3
-from numpy.typing import ArrayLike
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
-from ungrasp.pregrasp.toppling.lying import matrix_of
 from ungrasp.robots.ros.messages import pose_message
 from ungrasp.world.arrays import Array
 from ungrasp.world.grasp import Grasp
@@ -35,7 +33,7 @@ class Markers:
 
     Attributes:
         path: (N, 3) Of the tip, in the stroke under way.
-        grasp: That the last task found.
+        grasp: That the last task found, and the top of its object.
     """
 
     def __init__(self, scene: Scene) -> None:
@@ -45,17 +43,17 @@ class Markers:
         bounds = scene.table.bounds
         self._table = _cage(Shape(shapely.box(*bounds)), 0.0) if bounds else None
         self.path: Array | None = None
-        self.grasp: Grasp | None = None
+        self.grasp: tuple[Grasp, float] | None = None
 
-    def draw(self, seen: Mapping[str, Array], goals: Mapping[str, ArrayLike]) -> MarkerArray:
-        """All that there is now. `seen` has matrices, and `goals` has (x, y, theta)."""
+    def draw(self, seen: Mapping[str, Array], goals: Mapping[str, Array]) -> MarkerArray:
+        """All that there is now. `seen` and `goals` have matrices."""
         markers = [self._marker("", 0, action=Marker.DELETEALL)]
         markers += [self._marker("table", 0, points=self._table)] if self._table else []
         markers += [self._marker("obstacles", i, points=wall) for i, wall in enumerate(self._walls)]
         for index, part in enumerate(self._scene.objects):
             name, cage = part.name, self._parts[part.name]
             if name in goals:
-                markers.append(self._marker("goals", index, matrix_of(goals[name]), points=cage))
+                markers.append(self._marker("goals", index, goals[name], points=cage))
             if name in seen:
                 markers.append(self._marker("objects", index, seen[name], points=cage))
                 above = np.eye(4)
@@ -64,9 +62,9 @@ class Markers:
                 markers.append(self._marker("names", index, above, **label))
         if (path := self.path) is not None:
             markers.append(self._marker("stroke", 0, type=Marker.LINE_STRIP, points=_points(path)))
-        if grasp := self.grasp:
+        if found := self.grasp:
+            grasp, top = found
             ends = grasp.centre + np.outer((-0.5, 0.5), grasp.width * heading(grasp.angle))
-            top = self._scene.object(grasp.object).top
             markers.append(self._marker("grasp", 0, points=_points(np.insert(ends, 2, top, 1))))
         return MarkerArray(markers=markers)
 

@@ -19,6 +19,7 @@ from ungrasp.world.scene import Scene
 
 LATEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 """For a stream. It matches publishers of either reliability."""
+LOOSE = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
 RELIABLE = QoSProfile(depth=10)
 """For commands. They are volatile, so that a robot that starts late is given no old stroke."""
 HISTORY = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -33,8 +34,7 @@ def subscribe_twice(node: Any, kind: type, topic: str, callback: Callable[[Any],
     """Hear any publisher, and lose nothing from a reliable one, whose messages then come twice."""
     quiet = SubscriptionEventCallbacks(incompatible_qos=lambda _: None)
     node.create_subscription(kind, topic, callback, RELIABLE, event_callbacks=quiet)
-    loose = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
-    node.create_subscription(kind, topic, callback, loose)
+    node.create_subscription(kind, topic, callback, LOOSE)
 
 
 def seconds(stamp: Time | Duration) -> float:

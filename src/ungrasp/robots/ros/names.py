@@ -6,7 +6,7 @@ import unicodedata
 from ungrasp.world.scene import Scene
 
 STROKE, STROKE_INFO, STOP = "ungrasp/stroke", "ungrasp/stroke_info", "ungrasp/stop"
-TIP, REPLY = "ungrasp/tip", "ungrasp/reply"
+TIP, REPLY, HEARTBEAT = "ungrasp/tip", "ungrasp/reply", "ungrasp/heartbeat"
 
 _LONGEST = 100
 

@@ -6,18 +6,19 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from rclpy.clock import Clock, ClockType
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
 from ungrasp.mechanics import advice
 from ungrasp.mechanics.checking import check
+from ungrasp.pregrasp.toppling import ToppleOutcome
 from ungrasp.robots.ros import tasks
-from ungrasp.robots.ros.clock import Halted
+from ungrasp.robots.ros.clock import Halted, every
 from ungrasp.robots.ros.goals import Goals
 from ungrasp.robots.ros.markers import Markers
 from ungrasp.robots.ros.messages import HISTORY, LATCHED, as_json
+from ungrasp.robots.ros.postures import Postures
 from ungrasp.robots.ros.robot import RosRobot
 from ungrasp.world.errors import Error
 from ungrasp.world.outcome import Outcome, Step
@@ -35,7 +36,8 @@ class TaskNode:
     def __init__(self, node: Any, scene: Scene, seed: int = 0) -> None:
         self._scene, self._seed, self._log = scene, seed, node.get_logger()
         self._robot = RosRobot(node, scene, self._on_stroke)
-        self._goals, self._markers = Goals(node, scene, self._on_goal), Markers(scene)
+        self._postures, self._markers = Postures(scene), Markers(scene)
+        self._goals = Goals(node, scene, self._postures, self._on_goal)
         self._statuses = node.create_publisher(String, "ungrasp/status", HISTORY)
         self._outcomes = node.create_publisher(String, "ungrasp/outcome", LATCHED)
         self._pictures = node.create_publisher(MarkerArray, "ungrasp/markers", LATCHED)
@@ -46,7 +48,7 @@ class TaskNode:
         answers |= {name: partial(self._start, name) for name in tasks.NAMES}
         for name, answer in answers.items():
             node.create_service(Trigger, f"ungrasp/{name}", partial(_serve, answer))
-        node.create_timer(_REDRAW, self._draw, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        every(node, _REDRAW, self._refresh)
         self._work(self._get_ready)
 
     def close(self) -> None:
@@ -73,7 +75,7 @@ class TaskNode:
 
     def _check(self) -> tuple[bool, str]:
         """Whether each object that has a goal can be pushed; if none has, each that may move."""
-        scene, goals = self._scene, self._goals.poses
+        scene, goals = self._postures.scene(), self._goals.poses()
         wanted = list(goals) or [part.name for part in scene.objects if not part.keep_still]
         checks = [check(scene, object=name) for name in wanted]
         words = (" ".join([advice.headline(each), *each.objections]) for each in checks)
@@ -85,8 +87,15 @@ class TaskNode:
                 return False, "not ready: the kernels are being compiled"
             if self._is_busy():
                 return False, f"busy with task {self._status['number']}: cancel it first"
+            if self._robot.heartbeat.has_rival():
+                return (
+                    False,
+                    "another ungrasp node has the same topics. End one, or give it a namespace",
+                )
+            self._look()
             goal = self._goals.wanted() if name == "push" else None
-            task = tasks.prepare(name, self._scene, self._robot, goal, self._seed, self._on_step)
+            scene, robot = self._postures.scene(), self._postures.robot(self._robot)
+            task = tasks.prepare(name, scene, robot, goal, self._seed, self._on_step)
             self._robot.resume()
             self._cancelled, self._markers.grasp, number = "", None, self._status["number"] + 1
             self._tell(state="looking", task=name, number=number, strokes=0, step=None)
@@ -124,7 +133,10 @@ class TaskNode:
                 self._end("failed" if self._status["strokes"] else "declined", reason, outcome)
 
     def _end(self, result: str, reason: str, outcome: Outcome | None) -> None:
-        self._markers.grasp = None if outcome is None else outcome.grasp
+        if isinstance(outcome, ToppleOutcome) and outcome.lying:
+            self._postures.toppled(outcome.lying)
+        if outcome is not None and (grasp := outcome.grasp):
+            self._markers.grasp = grasp, self._postures.scene().object(grasp.object).top
         report = {key: self._status[key] for key in ("task", "number", "strokes")}
         report |= {"result": result, "reason": reason}
         self._tell(state="idle")
@@ -135,7 +147,12 @@ class TaskNode:
     def _tell(self, **changes: Any) -> None:
         with self._lock:
             self._status |= changes
-            self._statuses.publish(as_json(self._status | {"goals": self._goals.poses}))
+            self._statuses.publish(
+                as_json(
+                    self._status
+                    | {"goals": self._goals.poses(), "lying": list(self._postures.falls)}
+                )
+            )
 
     def _on_goal(self) -> None:
         if self._status["task"] == "push":
@@ -153,10 +170,19 @@ class TaskNode:
         told = step.as_dict()
         self._tell(step={key: told[key] for key in ("object", "predicted", "after", "note")})
 
-    def _draw(self) -> None:
+    def _look(self) -> None:
+        """Between tasks, see whether what was toppled stands again."""
+        with self._lock:
+            if (before := self._postures.falls) and not self._is_busy():
+                self._postures.look(self._robot.seen())
+                if len(self._postures.falls) < len(before):
+                    self._tell()
+
+    def _refresh(self) -> None:
+        self._look()
         if self._pictures.get_subscription_count():
             seen = {name: np.asarray(each.pose) for name, each in self._robot.seen().items()}
-            self._pictures.publish(self._markers.draw(seen, self._goals.poses))
+            self._pictures.publish(self._markers.draw(seen, self._goals.matrices()))
 
 
 def _serve(answer: Any, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:

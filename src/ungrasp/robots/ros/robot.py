@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from rclpy.duration import Duration
 from std_msgs.msg import String
 from trajectory_msgs.msg import MultiDOFJointTrajectory
@@ -13,6 +12,7 @@ from trajectory_msgs.msg import MultiDOFJointTrajectory
 from ungrasp.robots.ros import names
 from ungrasp.robots.ros.clock import Clock, Halted
 from ungrasp.robots.ros.feed import Feed
+from ungrasp.robots.ros.heartbeat import Heartbeat
 from ungrasp.robots.ros.messages import (
     RELIABLE,
     NotFinite,
@@ -24,16 +24,13 @@ from ungrasp.robots.ros.messages import (
 )
 from ungrasp.robots.ros.settings import Settings
 from ungrasp.robots.ros.strokes import info_message, trajectory_message
+from ungrasp.robots.ros.tip import Tip
 from ungrasp.robots.timing import time_stroke
-from ungrasp.world.arrays import Array
-from ungrasp.world.poses import wrap
 from ungrasp.world.robot import Pose, Reading, Stopped
 from ungrasp.world.scene import Scene
 from ungrasp.world.stroke import Stroke
 from ungrasp.world.trajectory import Trajectory
 
-_UPRIGHT = math.radians(1)
-"""A trajectory is upright from its first point, so any lean is a step."""
 _BRAKING = 0.1
 """Seconds after a stop at the force limit, from which the tip's pose is that of its rest."""
 
@@ -54,12 +51,12 @@ class RosRobot:
         self._node, self._scene, self._on_stroke = node, scene, on_stroke
         self._settings = settings = Settings.declare(node, scene)
         self._clock = Clock(node, self._jumped)
-        self._offset = (*((settings.flange and scene.frames.tip) or (0.0, 0.0, 0.0)), 1.0)
         self.feeds = {
             name: Feed(node, scene, f"ungrasp/poses/{token}", self.now, settings.max_pose_age)
             for name, token in names.tokens(scene).items()
         }
-        self._tip = Feed(node, scene, names.TIP, self.now, settings.robot_timeout)
+        self._tip = Tip(node, scene, self._clock, settings)
+        self.heartbeat = Heartbeat(node)
         self._strokes = node.create_publisher(MultiDOFJointTrajectory, names.STROKE, RELIABLE)
         self._infos = node.create_publisher(String, names.STROKE_INFO, RELIABLE)
         self._stops = node.create_publisher(String, names.STOP, RELIABLE)
@@ -67,7 +64,7 @@ class RosRobot:
         self._stamps: set[int] = set()
         self._id: str | None = None
         self._reply: dict[str, Any] = {}
-        self._angle = self._newest = 0.0
+        self._newest = 0.0
 
     def now(self) -> float:
         return self._clock.now()
@@ -108,7 +105,7 @@ class RosRobot:
             if part.may_be_hidden and part.name not in seen and refused:
                 raise Halted(f"it is not known where {part.name!r} is. {feed.trouble()}")
         if not self._scene.pusher.can_lift:
-            seen["pusher"] = self._find_tip()[:2]
+            seen["pusher"] = self._tip.find()[:2]
         return seen
 
     def push(self, stroke: Stroke) -> Stopped | None:
@@ -119,13 +116,15 @@ class RosRobot:
             self.halt(str(error) or type(error).__name__)
             raise
         finally:
+            self.heartbeat.stroke = None
             self._on_stroke(None)
 
     def _send(self, stroke: Stroke) -> Trajectory:
         scene, settings = self._scene, self._settings
-        if not self._clock.wait(settings.robot_timeout, self._strokes.get_subscription_count):
-            raise Halted(f"no robot subscribes to {self._strokes.topic_name}")
-        start, limits = self._find_tip(), settings.limits
+        for needed in (self._strokes, self._stops):  # an arm that cannot be stopped is not started
+            if not self._clock.wait(settings.robot_timeout, needed.get_subscription_count):
+                raise Halted(f"no robot subscribes to {needed.topic_name}")
+        start, limits = self._tip.at_rest(), settings.limits
         timed = time_stroke(scene, stroke, start=start, limits=limits, period=settings.period)
         message = trajectory_message(timed.in_base(scene) if settings.flange else timed)
         stamp = self._node.get_clock().now().nanoseconds
@@ -136,9 +135,10 @@ class RosRobot:
             self._clock.check()
             self._stamps.add(stamp)
             self._id, self._reply = stroke_id(message.header.stamp), {}
+            self.heartbeat.stroke = self._id
             self._infos.publish(info_message(self._id, stroke, timed, stamp / 1e9 - self._newest))
             self._strokes.publish(message)
-        self._angle = timed.end[3]
+        self._tip.angle = timed.end[3]
         self._on_stroke(timed)
         return timed
 
@@ -152,7 +152,7 @@ class RosRobot:
         result, reason = self._reply.get("result"), self._reply.get("reason") or "no reason given"
         if result == "force":
             self._clock.wait(_BRAKING)
-            at = self._find_tip(since=self.now())[:2]
+            at = self._tip.find(since=self.now())[:2]
             return Stopped(at, f"the robot stopped at the force limit: {reason}")
         if result == "failed":
             raise Halted(f"the robot failed: {reason}")
@@ -160,7 +160,7 @@ class RosRobot:
             raise Halted(f'the robot\'s result, {result!r}, must be "done", "force" or "failed"')
 
         def away() -> float:
-            return math.dist(self._find_tip()[:3], timed.positions[-1])
+            return math.dist(self._tip.find()[:3], timed.positions[-1])
 
         if not self._clock.wait(settings.robot_timeout, lambda: away() <= settings.tip_tolerance):
             raise Halted(f"the robot said done, with its tip {away() * 1000:.1f} mm from the end")
@@ -171,21 +171,6 @@ class RosRobot:
         limit, tip = self._settings.robot_timeout, self._tip
         silent = not tip.since(self.now() - limit) and time.monotonic() > tip.heard + limit
         return silent or not self._strokes.get_subscription_count()
-
-    def _find_tip(self, since: float = 0.0) -> Array:
-        """(x, y, z, angle), from a fresh pose."""
-        limit, feed = self._settings.robot_timeout, self._tip
-        self._clock.wait(limit, lambda: feed.since(max(since, self.now() - limit)))
-        if not (reading := feed.since(max(since, self.now() - 1.1 * limit))):
-            raise Halted(f"it is not known where the robot's tip is. {feed.trouble()}")
-        matrix = np.asarray(reading.pose)
-        if (lean := math.acos(np.clip(-matrix[2, 2], -1, 1))) > _UPRIGHT:
-            raise Halted(
-                f"the tool's z axis must point down, and on {feed.topic} it is"
-                f" {math.degrees(lean):.1f}° from that"
-            )
-        angle = self._angle + wrap(math.atan2(matrix[1, 0], matrix[0, 0]) - self._angle)
-        return np.append((matrix @ self._offset)[:3], angle)
 
     def _take_reply(self, message: String) -> None:
         reply = from_json(message)

@@ -1,6 +1,7 @@
 """The node's parameters. They are read once, as it starts."""
 
 import math
+from difflib import get_close_matches
 from typing import Any, NamedTuple, Self
 
 from rcl_interfaces.msg import ParameterDescriptor
@@ -22,6 +23,19 @@ def parameter(node: Any, name: str, default: float, words: str) -> float:
     return float(value)
 
 
+def _refuse_misspelt(node: Any, names: list[str], limits: list[str]) -> None:
+    """ROS would pass over them. Other names are let be: a file for `/**` serves every node."""
+    for name in node._parameter_overrides:
+        if name.startswith("limits.") and name.removeprefix("limits.") not in limits:
+            raise BadValue(f"the parameter {name}", None, f"must be one of {', '.join(limits)}")
+        known = [*names, *(f"limits.{each}" for each in limits)]
+        meant = [f"limits.{name}"] * (name in limits) or get_close_matches(
+            name.lower(), known, 1, 0.85
+        )
+        if meant and name not in known:
+            raise BadValue(f"the parameter {name}", None, f"is not known. Is it {meant[0]}?")
+
+
 class Settings(NamedTuple):
     max_pose_age: float
     robot_timeout: float
@@ -41,9 +55,7 @@ class Settings(NamedTuple):
             "period": (0.02, "Seconds between a trajectory's points"),
         }
         usual = vars(MotionLimits())
-        for name in node._parameter_overrides:  # ROS would pass over a limit that is misspelt
-            if name.startswith("limits.") and name.removeprefix("limits.") not in usual:
-                raise BadValue(f"the parameter {name}", None, f"must be one of {', '.join(usual)}")
+        _refuse_misspelt(node, [*rows, "flange", "use_sim_time"], list(usual))
         limits = {
             key: parameter(node, f"limits.{key}", float(value), "Of the tool's motion, in SI units")
             for key, value in usual.items()

@@ -6,6 +6,7 @@ from typing import Any
 
 from ungrasp.robots.ros.robot import RosRobot
 from ungrasp.world.outcome import Outcome, Step
+from ungrasp.world.robot import Robot
 from ungrasp.world.scene import Scene
 
 NAMES = ("push", "free", "topple")
@@ -24,7 +25,7 @@ def load_everything(scene: Scene) -> None:
 
 
 def prepare(
-    name: str, scene: Scene, robot: RosRobot, goal: Any, seed: int, on_step: Callable[[Step], None]
+    name: str, scene: Scene, robot: Robot, goal: Any, seed: int, on_step: Callable[[Step], None]
 ) -> Callable[[], Outcome]:
     from ungrasp.pregrasp.freeing import make_graspable
     from ungrasp.pregrasp.toppling import topple
