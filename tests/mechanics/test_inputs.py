@@ -1,5 +1,6 @@
 """Every closed form takes lists, broadcasts, and names a bad value."""
 
+import contextlib
 import inspect
 
 import numpy as np
@@ -51,11 +52,21 @@ def test_each_argument_broadcasts_on_its_own_axis(name):
 
 
 @pytest.mark.parametrize("name", FORMS)
-@pytest.mark.parametrize("bad", [np.nan, np.inf, "wide"])
+@pytest.mark.parametrize("bad", [np.nan, np.inf, 1e200, "wide"])
 def test_a_bad_value_is_refused_by_name(name, bad):
     for key, value in arguments(name).items():
         with pytest.raises(ungrasp.InvalidInput, match=f"^{key}"):
             getattr(m, name)(**arguments(name) | {key: np.full(np.shape(value), bad)})
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_extreme_values_give_numbers_or_a_refusal(name):
+    usual, random = arguments(name), np.random.default_rng(0)
+    for scales in random.choice([0, 1e-320, 1e-28, 1, 1, 1, 1e28], (60, len(usual))):
+        given = {k: np.multiply(v, s) for (k, v), s in zip(usual.items(), scales, strict=True)}
+        with contextlib.suppress(ungrasp.InvalidInput):
+            numbers = [np.asarray(each) for each in outputs(name, given)]
+            assert not any(np.isnan(each).any() for each in numbers if each.dtype == float), given
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,8 @@ def least_press(mass: ArrayLike, friction: ArrayLike, pad_friction: ArrayLike) -
     """
     mass, friction, pad_friction = checked(mass=mass, friction=friction, pad_friction=pad_friction)
     with np.errstate(divide="ignore"):
-        return drag_force(mass, friction, 0.0) / np.maximum(pad_friction - friction, 0.0)
+        load = np.where(pad_friction > friction, drag_force(mass, friction, 0.0), np.inf)
+    return np.asarray(load / np.maximum(pad_friction - friction, 0.0))[()]
 
 
 def press_window(

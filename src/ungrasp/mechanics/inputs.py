@@ -9,6 +9,9 @@ from numpy.typing import ArrayLike
 from ungrasp.world.arrays import Array, finite, require
 from ungrasp.world.errors import InvalidInput
 
+_LARGEST = 1e30
+"""Between this and its reciprocal, under which a number counts as 0, no form can overflow."""
+
 
 class _Rule(NamedTuple):
     names: str
@@ -55,6 +58,9 @@ def checked(**arguments: ArrayLike) -> list[Array]:
     for name, value in arguments.items():
         rule = _RULES[name]
         array = finite(name, value, rule.tail)
+        size = np.abs(array)
+        require(name, array, size < _LARGEST, f"must be in SI units, and under {_LARGEST:g}")
+        array = np.where(size < 1 / _LARGEST, 0.0, array)
         require(name, array, rule.holds(array), rule.allowed)
         arrays.append(array)
         leading[name] = array.shape[: array.ndim - len(rule.tail)]

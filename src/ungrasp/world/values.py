@@ -94,10 +94,10 @@ def _friction(value: Any) -> Range:
     low, high = _coefficients(value) if is_list(value) else (_coefficient(value),) * 2
     if low > high:
         raise InvalidInput(f"must be [low, high], so write [{high:g}, {low:g}]")
-    return Range(low, high)
+    return Range(low * (low > 1e-30), high * (high > 1e-30))  # or d/μ could overflow
 
 
-_LINE = re.compile(r"[^\x00-\x1f\x7f-\x9f\u2028\u2029]{1,200}")
+_LINE = re.compile(r"[^\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]{1,200}")
 
 
 def _name(value: object) -> str:
