@@ -2,6 +2,7 @@ import codecs
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 import trimesh
 from numpy.testing import assert_allclose
@@ -17,6 +18,9 @@ ASCII_STL = BOX.export(file_type="stl_ascii")
 FILES = {
     "binary.stl": BOX.export(file_type="stl"),
     "says-solid.STL": b"solid" + BOX.export(file_type="stl")[5:],
+    "padded.stl": BOX.export(file_type="stl") + b"\r\n",
+    "no-normals.stl": ASCII_STL.replace("normal 0.0", "normal -1.#IND00").encode(),
+    "wide.obj": QUADS.encode("utf-16"),
     "ascii.stl": ASCII_STL.encode(),
     "windows.stl": ASCII_STL.replace("solid", "solid Gehäuse")
     .replace("\n", "\r\n")
@@ -61,7 +65,8 @@ def test_meshes_load_without_the_libraries_that_trimesh_leaves_optional(tmp_path
         "import sys; sys.modules.update(scipy=None, networkx=None, rtree=None); import ungrasp\n"
         "print(*{round(ungrasp.load_scene(p).object().top, 6) for p in sys.argv[1:]})"
     )
-    assert subprocess.check_output([sys.executable, "-c", code, *scenes], text=True) == "0.03\n"
+    ran = subprocess.run([sys.executable, "-c", code, *scenes], text=True, capture_output=True)
+    assert (ran.stdout, ran.stderr) == ("0.03\n", "")
 
 
 def test_millimetres_without_a_unit_name_the_key_to_set(tmp_path, write):
@@ -95,3 +100,37 @@ def test_a_huge_file_is_refused_unread(tmp_path):
         file.truncate(200_000_001)
     with pytest.raises(InvalidInput, match="200 MB"):
         load_mesh(tmp_path / "huge.stl")
+
+
+@pytest.mark.parametrize(
+    ("up", "degrees", "axis"),
+    [("Z", 0, 0), ("+y", -90, 0), ("-y", 90, 0), ("-z", 180, 0), ("x", 90, 1), ("-x", -90, 1)],
+)
+def test_a_part_exported_where_it_lay_in_an_assembly(up, degrees, axis, tmp_path, write):
+    step = trimesh.creation.box(bounds=[[0, 0, 30], [20, 10, 40]])
+    model = trimesh.util.concatenate([BOX, step]).apply_translation([-40, -25, 0])
+    placed = trimesh.transformations.rotation_matrix(np.radians(degrees), np.eye(3)[axis])
+    placed[:3, 3] = 3850, -720, 975
+    model.copy().apply_transform(placed).export(tmp_path / "part.stl")
+    keys = f'mesh_up = "{up}"\nmesh_origin = "centre"'
+    part = load_scene(write(SCENE.format("part.stl") + MM + keys)).object()
+    assert_allclose(part.centre_of_mass, model.center_mass / 1000, atol=1e-9)
+    placed[:3, 3] /= 1000
+    assert_allclose(part.mesh_frame, placed, atol=1e-9)
+
+
+def test_a_far_origin_and_the_way_up_are_pointed_out(tmp_path, write, command):
+    BOX.copy().apply_translation([900, 0, 75]).export(tmp_path / "part.stl")
+    text = SCENE.format("part.stl") + MM
+    words = " ".join(command("check", write(text)).out.split())
+    assert "80 mm by 50 mm, and 30 mm high" in words
+    assert "origin, 940 mm from the part" in words
+    with pytest.raises(InvalidInput, match=r'off the table.*mesh_origin = "centre"'):
+        load_scene(
+            write(text.replace("0.3", "0.3\nbounds = [-0.4, -0.4, 0.4, 0.4]") + "pose=[0,0,0]")
+        )
+
+
+def test_a_pointer_to_git_lfs_is_named_as_one(write):
+    with pytest.raises(InvalidInput, match="git lfs pull"):
+        load_mesh(write("version https://git-lfs.github.com/spec/v1\n", "part.stl"))

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 import trimesh
 
@@ -42,3 +44,30 @@ def test_a_scene_survives_being_written(write, tmp_path):
     assert copy.replace(objects=copy.objects[:1]) == scene.replace(objects=scene.objects[:1])
     assert copy.objects[1].top == pytest.approx(0.02)
     assert to_toml(copy) == to_toml(scene)
+
+
+def test_meshes_and_fits_are_saved_with_it_and_over_nothing(tmp_path):
+    fit = ungrasp.load_fit(Path(__file__).with_name("tee.fit.json"))
+    ball = trimesh.creation.cylinder(0.01 / 3, 0.02)
+    meshes = [ungrasp.Mesh(ball.vertices * size, ball.faces) for size in (1, 2, 2)]
+    parts = [{"name": f"m{i}", "mass": 1, "mesh": mesh} for i, mesh in enumerate(meshes)]
+    tee = {"name": fit.object, "outline": fit.outline[0], "height": 0.03, "mass": 1}
+    pusher = {"radius": fit.pusher_radius, "friction": fit.pusher_friction}
+    scene = ungrasp.Scene(table={"friction": 0.3}, pusher=pusher, objects=[tee, *parts], fits=[fit])
+    (tmp_path / "mesh.ply").write_text("mine")
+    save_scene(scene, tmp_path / "a.toml")
+    assert ungrasp.load_scene(tmp_path / "a.toml") == scene
+    assert (tmp_path / "mesh.ply").read_text() == "mine"
+
+    files = set(tmp_path.iterdir())
+    assert len(files) == 5
+    with pytest.raises(ungrasp.InvalidInput, match="exists already"):
+        save_scene(scene, tmp_path / "a.toml")
+    save_scene(scene, tmp_path / "a.toml", overwrite=True)
+    assert set(tmp_path.iterdir()) == files
+
+
+def test_the_saved_sample_opens_whole(write, tmp_path):
+    trimesh.creation.box((40, 30, 20)).export(tmp_path / "block.stl")
+    sample = ungrasp.load_scene(Path(__file__).with_name("saved.toml"))
+    assert sample == ungrasp.load_scene(write(SCENE))

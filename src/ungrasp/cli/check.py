@@ -23,10 +23,13 @@ def check(
     report: ReportFile = None,
 ) -> None:
     """Say whether a push slides an object or tips it, and how high is safe."""
+    from ungrasp.files.outputs import PICTURE
     from ungrasp.files.scene import load_scene
     from ungrasp.mechanics import advice, checking
 
     check_report(report, [scene])
+    if plot:
+        PICTURE.check(plot)
     answer = checking.check(
         load_scene(scene),
         direction=None if direction is None else quantity("--direction", direction, "rad"),

@@ -25,10 +25,10 @@ def check_report(path: Path | None, inputs: Iterable[Path | None]) -> None:
     """Refuse a bad name before any time is spent or anything moves."""
     if path:
         from ungrasp.files.access import check_not_input
-        from ungrasp.views.reports.document import check_report_name
+        from ungrasp.files.outputs import REPORT
 
-        check_report_name(path)
         check_not_input(path, filter(None, inputs))
+        REPORT.check(path)
 
 
 def report_task(

@@ -3,9 +3,11 @@
 import io
 import itertools
 import os
+import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TextIO
 
 import webencodings  # type: ignore[import-untyped, unused-ignore]
@@ -25,11 +27,16 @@ def blaming(path: str | os.PathLike[str]) -> Iterator[None]:
         raise InvalidInput("\n".join(lines)) from None
 
 
+def named(path: str | os.PathLike[str]) -> Path:
+    """`path` as a Path, if it can be a file's name at all."""
+    if not isinstance(path, str | os.PathLike) or "\0" in os.fspath(path):
+        raise InvalidInput("is not a file's name")
+    return Path(path)
+
+
 def read_bytes(path: str | os.PathLike[str], most: int) -> bytes:
     """The file's content, if it is no longer than `most` bytes."""
-    if "\0" in os.fspath(path):
-        raise InvalidInput("is not a file's name")
-    with Path(path).open("rb") as file:
+    with named(path).open("rb") as file:
         if os.fstat(file.fileno()).st_size <= most and len(content := file.read(most + 1)) <= most:
             return content
     raise InvalidInput(f"is larger than the limit for such a file, {most / 1e6:g} MB")
@@ -61,21 +68,77 @@ def check_not_input(path: str | os.PathLike[str], inputs: Iterable[Path]) -> Non
             raise InvalidInput("is one of the inputs, and would be overwritten. Choose a new name")
 
 
+def check_writable(path: str | os.PathLike[str]) -> None:
+    """Refuse a name that `replacing` could not write."""
+    with blaming(path):
+        target = Path(os.path.realpath(named(path)))
+        if target.is_dir():
+            raise InvalidInput("is a folder. Give a file's name")
+        if Path(path).exists() and not os.access(path, os.W_OK):
+            raise InvalidInput("is read-only")
+        folder = next(each for each in target.parents if each.exists())
+        if not is_stream(path) and not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise InvalidInput(f"cannot be saved: {folder} is not a folder that can be written")
+
+
+def is_stream(path: str | os.PathLike[str]) -> bool:
+    """Whether it is a pipe, a device or this process's own output, which cannot be replaced."""
+    return Path(path).exists() and (not Path(path).is_file() or _descriptor(path) is not None)
+
+
+def _descriptor(path: str | os.PathLike[str]) -> int | None:
+    for number in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(os.fstat(number), Path(path).stat()):
+                return number
+    return None
+
+
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Yield a scratch path to write, and move it onto `path` only once it is whole."""
-    target = Path(path)
-    scratch = target.with_name(f".{target.stem}.{os.getpid()}{target.suffix}")
+    """Yield a scratch path to write, and move it onto `path` once it is whole and on the disk.
+
+    A link stays a link, and a file keeps its permissions.
+    """
+    check_writable(path)
     with blaming(path):
-        try:
+        target, stream = Path(os.path.realpath(path)), is_stream(path)
+        if not stream:
             target.parent.mkdir(parents=True, exist_ok=True)
-            yield scratch
-            scratch.replace(target)
+        with TemporaryDirectory(prefix=".ungrasp-", dir=None if stream else target.parent) as own:
+            yield (scratch := Path(own, f"new{Path(path).suffix[:20]}"))
+            if stream:
+                _pour(scratch, Path(path))
+            else:
+                _move(scratch, target)
+
+
+def _pour(scratch: Path, stream: Path) -> None:
+    number = _descriptor(stream)  # opened afresh, a file that output is sent to would be cut
+    with os.fdopen(os.dup(number), "wb") if number else stream.open("wb") as file:
+        file.write(scratch.read_bytes())
+
+
+def _move(scratch: Path, target: Path) -> None:
+    with scratch.open("r+b") as file:
+        os.fsync(file.fileno())
+    with suppress(OSError):  # it may be new, or on a disk that keeps no permissions
+        shutil.copymode(target, scratch)
+    scratch.replace(target)
+    with suppress(OSError):  # not every system can flush a folder
+        folder = os.open(target.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
         finally:
-            scratch.unlink(missing_ok=True)
+            os.close(folder)
+
+
+def names_like(path: Path) -> Iterator[Path]:
+    """`path`, then name-2, name-3 and so on."""
+    yield path
+    yield from (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
 
 
 def free_name(path: Path) -> Path:
-    """`path`, or else the first of name-2, name-3 and so on that does not exist."""
-    names = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
-    return next(each for each in itertools.chain([path], names) if not os.path.lexists(each))
+    """The first of the `names_like` it that does not exist."""
+    return next(each for each in names_like(path) if not os.path.lexists(each))

@@ -5,20 +5,23 @@ import os
 from typing import Any
 
 from ungrasp.files.access import blaming, read_text, replacing
+from ungrasp.files.outputs import PLAN
 from ungrasp.world.arrays import Array, finite
 from ungrasp.world.errors import BadValue, InvalidInput
 from ungrasp.world.outcome import Step
 from ungrasp.world.plan import Plan
 from ungrasp.world.stroke import Stroke
+from ungrasp.world.units import to_si
 
 _FORMAT, _VERSION = "ungrasp plan", 1
 _MOST_BYTES = 100_000_000
 
 
 def save_plan(plan: Plan, path: str | os.PathLike[str]) -> None:
-    """Write the file whole, or not at all."""
+    """Write the file whole, or not at all. It replaces only an earlier plan."""
     if not isinstance(plan, Plan):
         raise BadValue("plan", plan, "must be a Plan, such as ungrasp.plan_push(scene) gives")
+    PLAN.check(path)
     content = {"format": _FORMAT, "version": _VERSION} | plan.as_dict()
     with replacing(path) as scratch:
         scratch.write_text(json.dumps(content, indent=1) + "\n", encoding="utf-8")
@@ -46,9 +49,13 @@ def _plan(content: Any) -> Plan:
     for step in content["steps"]:
         poses = (_pose(step[key]) for key in ("before", "predicted", "after"))
         before, predicted, after = poses
-        steps.append(Step(Stroke(**step["stroke"]), before, predicted, after, str(step["object"])))
+        seen = {name: _pose(pose) for name, pose in step.get("poses", {}).items()}
+        words = str(step["object"]), str(step.get("note", ""))
+        steps.append(Step(Stroke(**step["stroke"]), before, predicted, after, *words, seen))
     start, end = ({k: _pose(v) for k, v in content[key].items()} for key in ("start", "end"))
-    return Plan(tuple(steps), float(content["robot_time"]), start, end)
+    if strangers := ({step.object for step in steps} | end.keys()) - start.keys():
+        raise BadValue("object", min(strangers), "has no pose under `start`")
+    return Plan(tuple(steps), to_si(content["robot_time"], "s"), start, end)
 
 
 def _pose(value: Any) -> Array:

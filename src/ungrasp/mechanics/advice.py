@@ -15,6 +15,7 @@ from ungrasp.mechanics.report import Check
 from ungrasp.mechanics.safety import safe_height, safe_speed
 from ungrasp.mechanics.tilt import tilt_test_limit
 from ungrasp.mechanics.toppling import topple_angle, try_topple
+from ungrasp.world.objects import Object
 from ungrasp.world.surfaces import SURFACES
 
 _MEASURED = 1.25
@@ -54,7 +55,19 @@ def headline(check: Check) -> str:
 def advise(check: Check) -> list[str]:
     """What to do next, a step an item, the most pressing first."""
     steps = (_aim(check), check.objections, _height(check), _toppling(check), _measuring(check))
-    return list(chain(*steps))
+    return list(chain(*steps, _reading(check.part)))
+
+
+def _reading(part: Object) -> Iterator[str]:
+    """A mesh's file does not say which way is up, nor whether its origin was meant."""
+    if part.mesh and not part.mesh_up:
+        length, width = map(mm, np.ptp(part.shape.hull, axis=0))
+        yield (
+            f"With z up, its mesh is {length} by {width}, and {mm(part.top)} high. If it stands"
+            ' another way, say which axis is up, as in mesh_up = "y".'
+        )
+    if part.far_origin:
+        yield f"{part.far_origin}."
 
 
 def _figures(check: Check) -> Iterator[tuple[str, str, str]]:

@@ -1,7 +1,6 @@
 """What every picture shares: its colours, its axes and how it is saved."""
 
 import os
-from pathlib import Path
 
 import numpy as np
 import shapely
@@ -11,7 +10,7 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path as Outline
 
 from ungrasp.files.access import replacing
-from ungrasp.world.errors import InvalidInput
+from ungrasp.files.outputs import PICTURE, SIGNATURE
 from ungrasp.world.shape import Shape
 
 # Blue and orange stay apart under every common colour blindness.
@@ -51,11 +50,10 @@ def draw_shape(axes: Axes, geometry: shapely.Geometry, **look: object) -> PathPa
 
 
 def check_picture_name(path: str | os.PathLike[str]) -> None:
-    if Path(path).suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise InvalidInput(f"{path}: a picture's name must end in .png, .svg or .pdf")
+    PICTURE.check(path)
 
 
 def save(picture: Figure, path: str | os.PathLike[str]) -> None:
     check_picture_name(path)
     with replacing(path) as scratch:
-        picture.savefig(scratch)
+        picture.savefig(scratch, metadata={"Creator": SIGNATURE})

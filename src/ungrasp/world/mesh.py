@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from ungrasp.world import limits
-from ungrasp.world.arrays import Array, Indices, finite, frozen
+from ungrasp.world.arrays import Array, Indices, finite, floats, frozen, require
 from ungrasp.world.errors import InvalidInput
 from ungrasp.world.poses import cross
 from ungrasp.world.shape import Shape
@@ -24,6 +24,17 @@ _UNDER = 1.37e-7
 """Metres. Cuts are made this much lower, since CAD puts level faces at round heights."""
 _SLABS = 16
 _MOST_CROSSINGS = 20_000
+_LARGEST = 1e12
+
+UPS = {
+    "z": ((1, 0, 0), (0, 0, 1)),
+    "-z": ((1, 0, 0), (0, 0, -1)),
+    "y": ((1, 0, 0), (0, 1, 0)),
+    "-y": ((1, 0, 0), (0, -1, 0)),
+    "x": ((0, 0, -1), (1, 0, 0)),
+    "-x": ((0, 0, 1), (-1, 0, 0)),
+}
+"""For each axis of a mesh that may be up, the directions in it that become x and z."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +51,13 @@ class Mesh:
     faces: Indices
     name: str = "mesh"
     _sections: dict[float, Shape] = field(default_factory=dict, init=False)
-    _scaled: dict[float, "Mesh"] = field(default_factory=dict, init=False)
+    _stood: dict[tuple[float, str, bool], "Mesh"] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
-        vertices, faces = finite("vertices", self.vertices, (3,)), np.asarray(self.faces)
+        vertices = finite("vertices", self.vertices, (3,))
+        require("vertices", vertices, np.abs(vertices) < _LARGEST, "is too large, in any unit")
+        floats("faces", self.faces)
+        faces = np.asarray(self.faces)
         if vertices.ndim != 2 or faces.shape[1:] != (3,) or faces.dtype.kind not in "iu":
             raise InvalidInput("a mesh needs vertices (V, 3) and triangles (F, 3) of integers")
         if not 4 <= len(faces) <= limits.MESH_FACES:
@@ -75,12 +89,26 @@ class Mesh:
     def _content(self) -> tuple[bytes, bytes]:
         return self.vertices.tobytes(), self.faces.tobytes()
 
-    def standing(self, scale: float) -> "Mesh":
-        """Scaled, with its lowest point at z = 0. The origin's x and y stay where they are."""
-        if scale not in self._scaled:
-            lowest = (0.0, 0.0, self.vertices[:, 2].min())
-            self._scaled[scale] = Mesh((self.vertices - lowest) * scale, self.faces, self.name)
-        return self._scaled[scale]
+    def standing(self, scale: float, up: str = "z", centred: bool = False) -> "Mesh":
+        """Scaled, in the frame that `stance` gives."""
+        if (key := (scale, up, centred)) not in self._stood:
+            frame = self.stance(up, centred)
+            vertices = (self.vertices - frame[:3, 3]) @ frame[:3, :3] * scale
+            self._stood[key] = Mesh(vertices, self.faces, self.name)
+        return self._stood[key]
+
+    def stance(self, up: str, centred: bool) -> Array:
+        """(4, 4) The frame, in the mesh's own, that has z along `up` and its lowest point at z = 0.
+
+        Its origin is under the middle of the mesh if `centred`, and else in line with the mesh's.
+        """
+        frame = np.eye(4)
+        x, z = UPS[up]
+        frame[:3, :3] = axes = np.transpose([x, np.cross(z, x), z])
+        turned = self.vertices @ axes
+        low, high = turned.min(axis=0), turned.max(axis=0)
+        frame[:3, 3] = axes @ [*(low + high)[:2] / 2 * centred, low[2]]
+        return frame
 
     @cached_property
     def height(self) -> float:

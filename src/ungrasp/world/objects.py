@@ -11,7 +11,7 @@ from pydantic import PlainValidator, model_validator
 from ungrasp.world import limits, units
 from ungrasp.world.arrays import Array, frozen
 from ungrasp.world.errors import BadValue, InvalidInput, keyed
-from ungrasp.world.mesh import Mesh
+from ungrasp.world.mesh import UPS, Mesh
 from ungrasp.world.region import Region, check_size
 from ungrasp.world.shape import Shape, convex_hull
 from ungrasp.world.values import (
@@ -39,6 +39,18 @@ def _length_unit(value: object) -> str:
     return str(value).strip()
 
 
+def _up(value: object) -> str:
+    if (axis := str(value).strip().lower().removeprefix("+")) not in UPS:
+        raise InvalidInput('must be "x", "y" or "z", or one of those after a minus sign')
+    return axis
+
+
+def _origin(value: object) -> str:
+    if (word := str(value).strip().lower().replace("center", "centre")) not in ("file", "centre"):
+        raise InvalidInput('must be "file" or "centre"')
+    return word
+
+
 def _count(value: object) -> int:
     number = Number("", 1, 360)(value)
     if not number.is_integer():
@@ -46,6 +58,7 @@ def _count(value: object) -> int:
     return int(number)
 
 
+_MESH_KEYS = ("mesh_unit", "mesh_up", "mesh_origin")
 _WIDEST = limits.OBJECT_SIZE[1]
 _com = row("[x, y] or [x, y, z]", coordinate, coordinate, Number("m", 0, _WIDEST), optional=1)
 _feet = rows("[x, y] points", point, 3, limits.FEET)
@@ -78,6 +91,8 @@ class Object(Region):
     name: Name
     mesh: Annotated[Mesh, PlainValidator(_mesh)] | None = None
     mesh_unit: Annotated[str, PlainValidator(_length_unit)] | None = None
+    mesh_up: Annotated[str, PlainValidator(_up)] | None = None
+    mesh_origin: Annotated[str, PlainValidator(_origin)] | None = None
     height: Height | None = None
     mass: Annotated[float, PlainValidator(Number("kg", 1e-6, 1e4))]
     com: Annotated[tuple[float, ...], PlainValidator(_com)] | None = None
@@ -99,8 +114,36 @@ class Object(Region):
     @cached_property
     def solid(self) -> Mesh | None:
         """The mesh, in metres and standing on z = 0."""
+        return self.mesh.standing(*self._stance) if self.mesh else None
+
+    @cached_property
+    def mesh_frame(self) -> Array:
+        """(4, 4) The object's frame in that of its mesh's file, in metres.
+
+        From a tracker's pose of the mesh, the object's is `pose @ mesh_frame`.
+        """
+        scale, up, centred = self._stance
+        frame = self.mesh.stance(up, centred) if self.mesh else np.eye(4)
+        frame[:3, 3] *= scale
+        return frozen(frame)
+
+    @property
+    def far_origin(self) -> str:
+        """A sentence of advice if a mesh's origin is well away from it, and else nothing."""
+        if not self.mesh or self.mesh_origin:
+            return ""
+        distance = float(np.hypot(*self.centre_of_mass[:2]))
+        if distance <= np.hypot(*np.ptp(self.shape.hull, axis=0)):
+            return ""
+        return (
+            f"Poses, goals and the tolerance are for the mesh's origin, {distance * 1000:.0f} mm"
+            ' from the part. To put that under it, set mesh_origin = "centre"'
+        )
+
+    @property
+    def _stance(self) -> tuple[float, str, bool]:
         scale = units.factor(self.mesh_unit, "m") if self.mesh_unit else 1.0
-        return self.mesh.standing(scale) if self.mesh else None
+        return scale, self.mesh_up or "z", self.mesh_origin == "centre"
 
     @property
     def top(self) -> float:
@@ -163,6 +206,9 @@ class Object(Region):
             allowed = f"is {size:.4g} m across, and must be {self.SIZE[0]:g} to {_WIDEST:g} m"
             fix = "Check mesh_unit" if self.mesh_unit else 'Set its unit, as in mesh_unit = "mm"'
             raise BadValue("mesh", self.mesh, f"{allowed}. {fix}")
+        if np.abs(self.solid.vertices).max() > limits.COORDINATE:
+            allowed = f"lies over {limits.COORDINATE:g} m from its origin"
+            raise BadValue("mesh", self.mesh, f'{allowed}. Set mesh_origin = "centre"')
         with keyed("mesh", self.mesh):
             return self.solid.silhouette
 
@@ -170,8 +216,8 @@ class Object(Region):
     def _check_body(self) -> Self:
         if self.solid:
             self._check_mesh(self.solid)
-        elif self.mesh_unit:
-            raise BadValue("mesh_unit", self.mesh_unit, "is only for an object with a `mesh`")
+        elif key := next((key for key in _MESH_KEYS if getattr(self, key)), None):
+            raise BadValue(key, getattr(self, key), "is only for an object with a `mesh`")
         elif self.height is None:
             raise BadValue("height", None, "is required, unless the object has a `mesh`")
         self._check_support()
@@ -179,7 +225,7 @@ class Object(Region):
 
     def _check_mesh(self, solid: Mesh) -> None:
         if self.height and abs(self.height - solid.height) > 5e-4 + 0.02 * solid.height:
-            allowed = f"the mesh is {solid.height:.4g} m high. Check mesh_unit and that z is up"
+            allowed = f"the mesh is {solid.height:.4g} m high. Check mesh_unit and mesh_up"
             raise BadValue("height", self.height, f"{allowed}, or leave `height` out")
         with keyed("mesh", self.mesh):
             even = solid.centre_of_mass
@@ -196,8 +242,9 @@ class Object(Region):
             check_size(key, attrgetter(key)(self), span, self.SIZE)
         x, y, z = self.centre_of_mass + 0.0
         if not shapely.contains_xy(shapely.Polygon(self.support_hull), x, y):
-            (x0, y0), (x1, y1) = self.support_hull.min(axis=0), self.support_hull.max(axis=0)
-            upright = ". Check that the mesh has z up" if self.mesh else ""
+            hull = self.support_hull.round(7) + 0.0
+            (x0, y0), (x1, y1) = hull.min(axis=0), hull.max(axis=0)
+            upright = ". If the mesh does not have z up, set mesh_up" if self.mesh else ""
             raise BadValue(
                 "com",
                 self.com,

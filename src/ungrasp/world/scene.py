@@ -198,7 +198,9 @@ class Scene(Cell, Drawable):
                         f"objects[{index}].{key}",
                         list(pose),
                         f"is off the table. The centre of mass would be at ({x:.4g}, {y:.4g}),"
-                        f" and must be inside table.bounds, {list(self.table.bounds)}",
+                        f" and must be inside table.bounds, {list(self.table.bounds)}"
+                        + f". {part.far_origin}"
+                        * bool(part.far_origin),
                     )
 
     def _check_apart(self, key: str) -> None:
