@@ -58,11 +58,10 @@ def test_refusals_have_their_own_status(command, write, old, new, status, words)
 def test_a_robot_of_ones_own(command, write, monkeypatch):
     monkeypatch.setattr("sys.path", sys.path.copy())
     write("import ungrasp\nconnect = lambda scene: ungrasp.SimulatedRobot(scene)", "my_cell.py")
-    ran = command("push", write(DEMO), "--robot", "my_cell:connect", "--plot", "scene.toml/a.png")
+    ran = command("push", write(DEMO), "--robot", "my_cell:connect")
     assert ran.status == 0
     assert "simulated" not in ran.out
-    assert "No picture was saved" in ran.err
-    for name in ("arm", "no_such_module:connect", "my_cell:nothing", "os:getcwd"):
+    for name in ("ur5", "no_such_module:connect", "my_cell:nothing", "os:getcwd"):
         ran = command("push", "scene.toml", "--robot", name)
         assert (ran.status, "--robot" in ran.err) == (2, True)
 
@@ -109,6 +108,8 @@ def test_hovering_asks_before_each_stroke(command, write, monkeypatch):
         (["--plan-only", "--save", "log.csv"], ".json"),
         (["--hover", "--max-strokes", "3"], "is for a run"),
         (["--animation", "a.mp4"], ".gif"),
+        (["--plot", "scene.toml/a.png"], "cannot be saved"),
+        (["--plot", "a.png", "--log", "a.png"], "of its own"),
         (["--log", "scene.toml"], "one of the inputs"),
     ],
 )

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from ungrasp.cli.common import AsJson, PictureFile
-from ungrasp.cli.push import AnimationFile, Seed, push
+from ungrasp.cli.push import push
 from ungrasp.cli.reporting import ReportFile
+from ungrasp.cli.running import AnimationFile, Seed
 
 
 def demo(

@@ -6,10 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from ungrasp.cli.common import AsJson, PictureFile, SceneFile
-from ungrasp.cli.push import AnimationFile, Ask, RobotName, Seed, ask
-from ungrasp.cli.reporting import ReportFile, report_task, reporting_refusal
-from ungrasp.cli.running import save_pictures
-from ungrasp.cli.tasks import check_outputs, conclude, effort, teller, verdict
+from ungrasp.cli.reporting import ReportFile
+from ungrasp.cli.running import AnimationFile, Ask, Job, RobotName, Seed, effort, verdict
 
 if TYPE_CHECKING:
     from ungrasp.world.outcome import Outcome, Step
@@ -43,33 +41,16 @@ def free(
     Without --plot, the picture is free.png in this folder, or the first free name like it.
     """
     import ungrasp
-    from ungrasp.files.access import blaming
     from ungrasp.pushing.control.admission import require_bounds
-    from ungrasp.robots.naming import make_robot
     from ungrasp.views.grasps import draw_freeing
 
-    plot = check_outputs("free", scene_file, plot, animation, report)
-    scene = ungrasp.load_scene(scene_file)
-    with blaming(scene_file):
-        require_bounds(scene)  # refuse what can be, before connecting
+    job = Job("free", "free", scene_file, robot, step, seed, as_json, plot, animation, report)
+    with job.admitting():
+        require_bounds(scene := job.scene)
         if target is not None:
-            scene = scene.replace(task=scene.task.replace(target=scene.object(target).name))
-        if robot in ("sim", "mujoco"):
-            scene.start_poses()
-    with reporting_refusal(report, scene, "free"):
-        run = ungrasp.make_graspable(
-            scene,
-            make_robot(robot, scene, seed),
-            method=method,
-            max_strokes=max_strokes,
-            seed=seed,
-            on_step=teller(as_json, _doing),
-            confirm=ask if step else None,
-        )
-
-    saved = save_pictures(draw_freeing, scene, run, plot, animation)
-    saved |= report_task(report, scene, run, "free", robot)
-    conclude(run, robot, saved, as_json, _summary)
+            job.scene = scene.replace(task=scene.task.replace(target=scene.object(target).name))
+    run = job.run(ungrasp.make_graspable, _doing, method=method, max_strokes=max_strokes, seed=seed)
+    job.conclude(run, draw_freeing, _summary(run))
 
 
 def _doing(step: "Step") -> str:

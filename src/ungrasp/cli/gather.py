@@ -6,10 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ungrasp.cli.common import AsJson, PictureFile, SceneFile, quantity
-from ungrasp.cli.push import AnimationFile, Ask, RobotName, Seed, ask
-from ungrasp.cli.reporting import ReportFile, report_task, reporting_refusal
-from ungrasp.cli.running import save_pictures
-from ungrasp.cli.tasks import check_outputs, conclude, effort, teller, verdict
+from ungrasp.cli.reporting import ReportFile
+from ungrasp.cli.running import AnimationFile, Ask, Job, RobotName, Seed, effort, verdict
 from ungrasp.world.errors import BadValue, keyed
 
 if TYPE_CHECKING:
@@ -54,31 +52,22 @@ def gather(
     Without --plot, the picture is gather.png in this folder, or the first free name like it.
     """
     import ungrasp
-    from ungrasp.files.access import blaming
     from ungrasp.pushing.tools.gathering import GatherTask
-    from ungrasp.robots.naming import make_robot
     from ungrasp.views.gathering import draw_gathering
 
-    plot, region = check_outputs("gather", scene_file, plot, animation, report), _region(into)
-    scene = ungrasp.load_scene(scene_file)
-    with reporting_refusal(report, scene, "gather"):
-        with blaming(scene_file):
-            GatherTask(scene, region, names)  # refuse what can be, before connecting
-            if robot in ("sim", "mujoco"):
-                scene.start_poses()
-        run = ungrasp.gather(
-            scene,
-            make_robot(robot, scene, seed),
-            region,
-            objects=names,
-            max_strokes=max_strokes,
-            seed=seed,
-            on_step=teller(as_json, lambda each: f"   {each.note}"),
-            confirm=ask if step else None,
-        )
-    saved = save_pictures(draw_gathering, scene, run, plot, animation)
-    saved |= report_task(report, scene, run, "push", robot)
-    conclude(run, robot, saved, as_json, lambda run: [verdict(run), effort(run)])
+    region = _region(into)
+    job = Job("push", "gather", scene_file, robot, step, seed, as_json, plot, animation, report)
+    with job.admitting():
+        GatherTask(job.scene, region, names)
+    run = job.run(
+        ungrasp.gather,
+        lambda each: f"   {each.note}",
+        region=region,
+        objects=names,
+        max_strokes=max_strokes,
+        seed=seed,
+    )
+    job.conclude(run, draw_gathering, [verdict(run), effort(run)])
 
 
 def _region(text: str) -> "Region":

@@ -32,19 +32,15 @@ def check_report(path: Path | None, inputs: Iterable[Path | None]) -> None:
 
 
 def report_task(
-    path: Path | None, scene: "Scene", run: "Outcome | Plan | Option", task: str, robot: str
-) -> dict[str, Path | None]:
-    """Save a task's report, if one was asked for. Gives its entry among the files saved."""
-    if not path:
-        return {"report": None}
+    scene: "Scene", run: "Outcome | Plan | Option", task: str, simulated: bool
+) -> "Report":
     from ungrasp.pregrasp.toppling import Option, ToppleOutcome
     from ungrasp.views.reports.runs import report_run
     from ungrasp.views.reports.topples import report_topple
 
-    simulated = robot in ("sim", "mujoco")
     if isinstance(run, Option | ToppleOutcome):
-        return {"report": save_report(report_topple(scene, run, simulated=simulated), path)}
-    return {"report": save_report(report_run(scene, run, task, simulated=simulated), path)}
+        return report_topple(scene, run, simulated=simulated)
+    return report_run(scene, run, task, simulated=simulated)
 
 
 @contextmanager

@@ -1,20 +1,18 @@
 """`ungrasp topple`: lay an object down."""
 
 import math
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ungrasp.cli.common import AsJson, ObjectName, PictureFile, SceneFile
-from ungrasp.cli.push import Ask, RobotName, ask
-from ungrasp.cli.reporting import ReportFile, report_task, reporting_refusal
-from ungrasp.cli.running import save_pictures
-from ungrasp.cli.tasks import check_outputs, conclude, teller, verdict
+from ungrasp.cli.reporting import ReportFile
+from ungrasp.cli.running import Ask, Job, PlanOnly, RobotName, Seed, verdict
 from ungrasp.world.errors import InvalidInput
 
 if TYPE_CHECKING:
     from ungrasp.pregrasp.toppling import Option, ToppleOutcome
-    from ungrasp.world.outcome import Outcome, Step
+    from ungrasp.world.outcome import Step
 
 Face = Annotated[
     str | None,
@@ -30,11 +28,9 @@ def topple(
     name: ObjectName = None,
     face: Face = None,
     robot: RobotName = "sim",
-    plan_only: Annotated[
-        bool, typer.Option("--plan-only", help="Plan from the scene's poses, with no robot.")
-    ] = False,
+    plan_only: PlanOnly = False,
     step: Ask = False,
-    seed: Annotated[int, typer.Option(min=0, help="For the simulated part and the noise.")] = 0,
+    seed: Seed = 0,
     max_attempts: Annotated[
         int, typer.Option(min=1, help="A part that slides or rocks back is tried again.")
     ] = 4,
@@ -47,37 +43,23 @@ def topple(
     Without --plot, the picture is topple.png in this folder, or the first free name like it.
     """
     import ungrasp
-    from ungrasp.files.access import blaming
     from ungrasp.pregrasp.toppling.choosing import Chooser, by_name
     from ungrasp.pregrasp.toppling.faces import face_normal
     from ungrasp.pushing.control.admission import require_bounds
-    from ungrasp.robots.naming import make_robot
     from ungrasp.views.topples import draw_topple
 
     if plan_only and step:
         raise InvalidInput("--plan-only moves no robot, so it takes no --step")
-    plot = check_outputs("topple", scene_file, plot, None, report)
-    normal, scene = None if face is None else face_normal(face), ungrasp.load_scene(scene_file)
-    with reporting_refusal(report, scene, "topple"), blaming(scene_file):
-        require_bounds(scene)  # refuse what can be, before connecting
+    normal, mover = None if face is None else face_normal(face), None if plan_only else robot
+    job = Job("topple", "topple", scene_file, mover, step, seed, as_json, plot, None, report)
+    with job.admitting():
+        require_bounds(scene := job.scene)
         chooser = Chooser(scene, scene.object(name), normal)
         plan = chooser.assured(by_name(scene, None))[0] if plan_only else None
-
-    with reporting_refusal(report, scene, "topple"):
-        run = plan or ungrasp.topple(
-            scene,
-            make_robot(robot, scene, seed),
-            object=name,
-            face=normal,
-            max_attempts=max_attempts,
-            on_step=teller(as_json, _doing),
-            confirm=ask if step else None,
-        )
-    saved = {
-        "picture": save_pictures(draw_topple, scene, cast("Outcome", run), plot, None)["picture"]
-    }
-    saved |= report_task(report, scene, run, "topple", robot)
-    conclude(run, None if plan else robot, saved, as_json, _summary)
+    run = plan or job.run(
+        ungrasp.topple, _doing, object=name, face=normal, max_attempts=max_attempts
+    )
+    job.conclude(run, draw_topple, _summary(run))
 
 
 def _doing(step: "Step") -> str:
