@@ -105,8 +105,8 @@ class Mesh:
         frame = np.eye(4)
         x, z = UPS[up]
         frame[:3, :3] = axes = np.transpose([x, np.cross(z, x), z])
-        turned = self.vertices @ axes
-        low, high = turned.min(axis=0), turned.max(axis=0)
+        turned = axes.T @ self.vertices.T
+        low, high = turned.min(axis=1), turned.max(axis=1)
         frame[:3, 3] = axes @ [*(low + high)[:2] / 2 * centred, low[2]]
         return frame
 

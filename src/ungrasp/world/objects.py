@@ -201,7 +201,7 @@ class Object(Region):
             return super()._build_shape()
         if self.holes or any(self.at):
             raise BadValue("mesh", self.mesh, "cannot take `holes` or `at`: model them in it")
-        size = np.ptp(self.solid.vertices, axis=0).max()
+        size = max(map(np.ptp, self.solid.vertices.T))
         if not self.SIZE[0] <= size <= self.SIZE[1]:
             allowed = f"is {size:.4g} m across, and must be {self.SIZE[0]:g} to {_WIDEST:g} m"
             fix = "Check mesh_unit" if self.mesh_unit else 'Set its unit, as in mesh_unit = "mm"'

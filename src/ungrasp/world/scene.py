@@ -210,9 +210,9 @@ class Scene(Cell, Drawable):
         labels += [f"obstacles[{i}]" for i in range(len(self.obstacles))]
         tree = shapely.STRtree(shapes + [each.shape.geometry for each in self.obstacles])
         for own, ((index, part), shape) in enumerate(zip(placed, shapes, strict=True)):
-            for other in np.sort(tree.query(shape, "intersects")):
+            for other in sorted(set(tree.query(shape, "intersects")) - {own}):
                 shared = shapely.intersection(shape, tree.geometries[other])
-                if other != own and not shared.buffer(-TOUCHING / 2).is_empty:
+                if not shared.buffer(-TOUCHING / 2).is_empty:
                     raise BadValue(
                         f"objects[{index}].{key}",
                         list(getattr(part, key)),

@@ -74,7 +74,9 @@ class Shape:
 
 def convex_hull(points: ArrayLike) -> Array:
     """Vertices (V, 2) of the points' hull, anticlockwise; fewer than three if they are in line."""
-    hull = shapely.orient_polygons(shapely.convex_hull(shapely.multipoints(points)))
+    points = np.reshape(points, (-1, 2))
+    line = shapely.linestrings(np.concatenate([points, points[:1]]))  # far quicker than points
+    hull = shapely.orient_polygons(shapely.convex_hull(line))
     return frozen(shapely.get_coordinates(hull)[:-1])
 
 

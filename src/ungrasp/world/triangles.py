@@ -22,8 +22,8 @@ class Skin(NamedTuple):
 
 def weld(points: Array) -> tuple[Array, Indices]:
     """The points that differ by over a millionth of their span, and where each went."""
-    low = points.min(axis=0)
-    cells = np.rint((points - low) * (2**20 / (np.ptp(points, axis=0).max() or 1.0)))
+    offsets = points - [column.min() for column in points.T]
+    cells = np.rint(offsets * (2**20 / (offsets.max() or 1.0)))
     keys = cells.astype(np.int64) @ 2 ** (21 * np.arange(points.shape[1], dtype=np.int64))
     _, first, went = np.unique(keys, return_index=True, return_inverse=True)
     return points[first], went
@@ -109,8 +109,9 @@ def _inside_out(
     body = np.where(whole, np.cumsum(whole), 0)
     volumes = np.bincount(body, volumes)
     low, high = np.full((count + 1, 3), np.inf), np.full((count + 1, 3), -np.inf)
-    np.minimum.at(low, body[piece], vertices[faces].min(axis=1))
-    np.maximum.at(high, body[piece], vertices[faces].max(axis=1))
+    corners = vertices[faces.T]
+    np.minimum.at(low, body[piece], corners.min(axis=0))
+    np.maximum.at(high, body[piece], corners.max(axis=0))
     turn = volumes < 0
     for each in np.argsort(-np.abs(volumes)):
         around = np.flatnonzero(((low < low[each]) & (high > high[each])).all(axis=1))
