@@ -240,6 +240,21 @@ def test_a_byte_order_mark_gives_the_encoding(encoding, write, tmp_path):
     assert load_scene(tmp_path / "marked.toml") == load_scene(write(text))
 
 
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("height =\xa00.03", "Type it again"),
+        ("name = “part”", "straight quotes"),
+        (r'mesh = "cad\part.stl"', "forward slashes"),
+        ("box = [80mm, 50mm]", "in quotes"),
+        ("mass = 0,4", "decimal point"),
+    ],
+)
+def test_a_slip_in_typing_is_named(line, advice, write):
+    with pytest.raises(InvalidInput, match=f"at line 2.*{advice}"):
+        load_scene(write(f"[[objects]]\r\n{line}\r\n"))
+
+
 def test_what_cannot_be_read(tmp_path):
     (tmp_path / "old.toml").write_text(LEAST + "# 90°", encoding="cp1252")
     for name, cause in [("absent.toml", "No such"), ("", "Is a directory"), ("old.toml", "UTF-8")]:

@@ -1,6 +1,7 @@
 """Reading a scene file."""
 
 import os
+import re
 import tomllib
 from contextlib import suppress
 from functools import cache
@@ -13,6 +14,15 @@ from ungrasp.files.mesh import load_mesh
 from ungrasp.world import limits
 from ungrasp.world.errors import BadValue, InvalidInput, keyed
 from ungrasp.world.scene import Cell, Scene
+
+_SLIPS = {
+    r"[^\S \t]": "It holds a space or a line end that only looks plain. Type it again",
+    r"[“”„]": "Use straight quotes",
+    r'"[^"]*\\': "Write a path with forward slashes",
+    r"[=,\[]\s*[-+\d.]+ ?(?![eE][-+\d])[^\W\d_]": 'Put a number with a unit in quotes: "80 mm"',
+    r"=\s*[-+\d]+,\d+\s*$": "Use a decimal point",
+}
+"""What makes a typed or pasted line invalid, and what to do about it."""
 
 
 @overload
@@ -34,11 +44,20 @@ def load_scene(path: str | os.PathLike[str], *, fits: bool = True, objects: bool
         try:
             content = tomllib.loads(text)
         except (ValueError, RecursionError) as error:
-            raise InvalidInput(f"is not valid TOML: {error}") from None
+            raise InvalidInput(f"is not valid TOML: {error}{_slip(text, str(error))}") from None
         if not objects:
             return Cell(**{key: value for key, value in content.items() if key != "objects"})
         _load_files(content, Path(path).parent, fits)
         return Scene(**content)
+
+
+def _slip(text: str, complaint: str) -> str:
+    """The line that TOML's parser complains of, and the likely slip in it."""
+    if not (found := re.search(r"at line (\d+)", complaint)):
+        return ""
+    line = text.split("\n")[int(found[1]) - 1].removesuffix("\r")[:100]
+    advice = (f". {words}" for slip, words in _SLIPS.items() if re.search(slip, line))
+    return f", in {line!r}{next(advice, '')}"
 
 
 def _load_files(content: dict[str, Any], folder: Path, fits: bool) -> None:
