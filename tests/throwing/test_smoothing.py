@@ -83,7 +83,8 @@ def test_what_the_poses_leave_in_doubt_is_told(body, grip):
         told = release(body, grip, hand).path_error()[5]
         assert 0.25 < told / spin_error(body, grip, hand) < 4
         assert "in doubt" in assess(body, grip, hand, 0, Target(0, -1, 1)).notes[-1]
-    assert release(body, grip, fine).path_error().max() < 1e-6
+    long = Swing().path(np.arange(-3, 3, 0.001))
+    assert max(release(body, grip, hand).path_error().max() for hand in (fine, long)) < 1e-6
     assert (
         not release(body, grip, HandPath(coarse.times, coarse.poses, exact=True)).path_error().any()
     )

@@ -30,8 +30,7 @@ class Window:
     """The part of the hand's table that a batch reads, and how it depends on the poses."""
 
     def __init__(self, batch: Batch) -> None:
-        hand, problem, delays = batch.hand, batch.problem, batch.rows[:, at.ROW_DELAY]
-        span = np.array([delays.min(), delays.max() + problem.times[-1]])
+        hand, problem, span = batch.hand, batch.problem, np.array(batch.span())
         self.first, last = np.clip(
             np.add((span * problem.rate).astype(int), (-1, 1)), 0, len(problem.table) - 1
         )

@@ -9,7 +9,7 @@ from ungrasp.world.arrays import Array, finite, floats, require
 from ungrasp.world.errors import BadValue, InvalidInput
 from ungrasp.world.limits import COORDINATE
 
-_MOST_KNOTS, _MOST_ROWS = 1_000_000, 20_000_000
+MOST_KNOTS, _MOST_ROWS = 1_000_000, 20_000_000
 
 
 def within(
@@ -41,8 +41,8 @@ def numbers(name: str, value: ArrayLike, form: str) -> tuple[float, ...]:
 def increasing(name: str, value: ArrayLike, longest: float) -> Array:
     """Two or more times, each after the last, over at most `longest` seconds."""
     times = floats(name, value)
-    if times.ndim != 1 or not 2 <= len(times) <= _MOST_KNOTS:
-        raise InvalidInput(f"{name} have shape {times.shape}: give 2 to {_MOST_KNOTS:,} in a list")
+    if times.ndim != 1 or not 2 <= len(times) <= MOST_KNOTS:
+        raise InvalidInput(f"{name} have shape {times.shape}: give 2 to {MOST_KNOTS:,} in a list")
     if not (np.vdot(times, times) < 1e32 and np.minimum.reduce(times[1:] - times[:-1]) > 1e-10):
         later = np.diff(within(name, finite(name, times), -1e11, 1e11), prepend=-np.inf) > 1e-10
         require(name, times, later, "must be later than the one before")

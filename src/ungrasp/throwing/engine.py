@@ -115,10 +115,17 @@ class Batch:
         size = min(most, self._rows_in(_TAPE_STEPS))
         return [slice(first, first + size) for first in range(0, len(self.rows), size)]
 
+    def span(self) -> tuple[float, float]:
+        """The part of the hand's elapsed time that the releases take up."""
+        delays = self.rows[:, layout.ROW_DELAY]
+        return float(delays.min()), float(delays.max() + self.problem.times[-1])
+
     def along(self, hand: HandPath) -> "Batch":
-        """The same releases, on another path over the same times."""
+        """The same releases, on another path that covers them."""
         other = copy.copy(self)
         other.hand, other.problem = hand, Problem(*hand.tables[1:], *self.problem[3:])
+        other.rows = self.rows.copy()
+        other.rows[:, layout.ROW_DELAY] -= hand.times[0] - self.hand.times[0]
         return other
 
     def _call(self, rows: Array, *outputs: Any) -> int:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ungrasp.laws.pinch import felt_gravity
-from ungrasp.throwing.checks import flag, increasing, number, within
+from ungrasp.throwing.checks import MOST_KNOTS, flag, increasing, number, within
 from ungrasp.throwing.smoothing import denoise, plainly_clean, polynomial, smooth
 from ungrasp.world import limits
 from ungrasp.world.arrays import Array, finite, floats, frozen
@@ -18,6 +18,8 @@ from ungrasp.world.errors import BadValue, InvalidInput
 
 LONGEST = 300.0
 """Seconds, of a hand's path."""
+_NEAR = 1000
+"""Poses further than this from a release do not bear on it, however they are smoothed."""
 _WRAP = 1.5 * math.pi
 """A greater jump from one angle to the next is a wrap."""
 
@@ -88,20 +90,22 @@ class HandPath:
         span = None if span is None else number("span", span, 1e-4, 10.0, "s")
         return _with_noise(raw.times, smooth(raw.elapsed, raw.poses, span), raw.poses)
 
-    def rivals(self) -> list["HandPath"]:
-        """Other paths that the given poses could as well have come from."""
-        times, count = self.elapsed, len(self.times)
+    def rivals(self, first: float, last: float) -> list["HandPath"]:
+        """Other paths that the given poses could as well have come from, over that elapsed time."""
+        low, high = np.searchsorted(self.elapsed, (first, last))
+        near = slice(max(low - _NEAR, 0), high + _NEAR)
+        times, poses = self.times[near], self.poses[near]
+        elapsed, count = times - times[0], len(times)
         if self.given is None or count < 4:
             return []
-        if (noise := self.given - self.poses).any():
+        if (noise := self.given[near] - poses).any():
             signs = np.random.default_rng(0).choice([-1.0, 1.0], (4, count, 1))
-            return [HandPath.smoothed(self.times, self.poses + sign * noise) for sign in signs]
+            return [HandPath.smoothed(times, poses + sign * noise) for sign in signs]
         if count < 8:
-            return [HandPath(self.times, polynomial(times, self.poses, count - 2), exact=True)]
-        finer = np.interp(np.linspace(0, count - 1, min(3 * count, 10**6)), range(count), times)
-        return [
-            HandPath(finer + self.times[0], interpolate(times, self.poses, 7)(finer), exact=True)
-        ]
+            return [HandPath(times, polynomial(elapsed, poses, count - 2), exact=True)]
+        shares = np.linspace(0, count - 1, min(3 * count - 2, MOST_KNOTS))
+        finer = np.unique(np.interp(shares, np.arange(count), times))
+        return [HandPath(finer, interpolate(elapsed, poses, 7)(finer - times[0]), exact=True)]
 
     def at(self, times: ArrayLike, derivative: int = 0) -> Array:
         """The pose (..., 3) at `times`, or its derivative: 1 for velocity, 2 for acceleration."""

@@ -83,7 +83,8 @@ class Release:
 
     def path_error(self) -> Array:
         """(..., 6): about how far `state` is in doubt, since the poses are few or noisy."""
-        others = [self._batch.along(hand).run().states for hand in self._batch.hand.rivals()]
+        rivals = self._batch.hand.rivals(*self._batch.span()) if self.state.size else []
+        others = [self._batch.along(hand).run().states for hand in rivals]
         gaps = np.reshape(others, (len(others), *self.state.shape)) - self.state
         return np.asarray(np.sqrt(np.sum(gaps**2, axis=0) / max(len(others), 1)))
 
