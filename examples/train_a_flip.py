@@ -16,13 +16,13 @@ STILL = HandPath(TIMES, np.zeros((6, 3)))  # only its times are used
 NEAREST, FURTHEST = torch.tensor([0.8, 1.0]), torch.tensor([1.1, 2.0])  # x and angle
 
 
-def landing(action: torch.Tensor) -> torch.Tensor:
-    """Where the bar lands, from a hand that pushes forward and turns as `action` says."""
+def landing(actions: torch.Tensor) -> torch.Tensor:
+    """Where each bar lands, from a hand that pushes forward and turns as its action says."""
     t = torch.tensor(TIMES)[:, None]
     start, velocity = torch.tensor([0.0, 0.5, 0.0]), torch.tensor([1.5, 1.5, 2.5])
-    push = torch.stack([10 * action[0], torch.tensor(-4.0), 60 * action[1]])
-    poses = start + velocity * t + push * t**2 / 2
-    return torch_release(BODY, GRIP, STILL, poses=poses, height=0.0)[[0, 2]]
+    push = torch.tensor([0.0, -4.0, 0.0]) + actions @ torch.tensor([[10.0, 0, 0], [0, 0, 60]])
+    poses = start + velocity * t + push[:, None] * t**2 / 2
+    return torch_release(BODY, GRIP, STILL, poses=poses, height=0.0)[:, [0, 2]]
 
 
 def train(rounds: int = 200) -> tuple[np.ndarray, np.ndarray]:
@@ -33,8 +33,7 @@ def train(rounds: int = 200) -> tuple[np.ndarray, np.ndarray]:
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, rounds)
 
     def misses(shares: torch.Tensor) -> torch.Tensor:
-        landings = torch.stack([landing(action) for action in policy(2 * shares - 1)])
-        return landings - torch.lerp(NEAREST, FURTHEST, shares)
+        return landing(policy(2 * shares - 1)) - torch.lerp(NEAREST, FURTHEST, shares)
 
     unseen = torch.rand(20, 2)
     before = misses(unseen).abs().mean(0)

@@ -45,7 +45,7 @@ def speed():
         cost = best(lambda m=model, b=many: [release(*b, hand, m, workers=1) for hand in hands])
         yield f"{model}, in a batch, on one core", ratio(cost / count / len(hands))
     yield "One call", ratio(best(lambda: [release(b, g, h) for b, g, _, h in singles], 20) / 60)
-    fresh = best(lambda: [release(b, g, HandPath(TIMES, h.poses)) for b, g, _, h in singles])
+    fresh = best(lambda: [release(b, g, HandPath(TIMES, h.poses)) for b, g, _, h in singles], 20)
     yield "One call, with a new HandPath", ratio(fresh / 60)
     if sys.platform == "linux":
         code = (

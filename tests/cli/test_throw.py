@@ -89,6 +89,7 @@ def test_units(write, spelt):
         ("[target]", "[hand]\ngap = 0.01\n[target]", 2, "gap is only for"),
         ("[target]", '[hand]\npath = "a.csv"\nplace = true\n[target]', 2, "both path and place"),
         ("[body]", "[body", 2, "not valid TOML"),
+        pytest.param("x = 0.9", "x = " + "9" * 5000, 2, "not valid TOML", id="huge"),
         ("x = 0.9", "x = 4", 3, "as far as x = "),
     ],
 )

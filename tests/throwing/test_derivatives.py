@@ -102,6 +102,22 @@ def test_torch(body, grip):
         torch_release(body, grip, HAND, fiction=inputs[0])
 
 
+def test_a_batch_of_paths(body, grip):
+    import jax
+    import torch
+
+    hands = [HAND, Swing(spin_rate=20.0).path(HAND.times)]
+    poses, heights = np.stack([hand.poses for hand in hands]), [-1.0, -2.0]
+    truths = [gradients(body, grip, h, height=z) for h, z in zip(hands, heights, strict=True)]
+    given = {"poses": torch.tensor(poses), "friction": torch.tensor(0.8, dtype=torch.float64)}
+    given = {name: each.requires_grad_() for name, each in given.items()}
+    torch_release(body, grip, HAND, height=heights, **given)[:, 0].sum().backward()
+    assert given["poses"].grad.numpy() == pytest.approx(np.stack([t.poses[0] for t in truths]))
+    assert given["friction"].grad.item() == pytest.approx(sum(t.friction[0] for t in truths))
+    found = jax.jit(lambda p: jax_release(body, grip, HAND, poses=p, height=heights))(poses)
+    assert found == pytest.approx(np.stack([t.value for t in truths]), abs=1e-3)
+
+
 def test_jax(body, grip):
     import jax
 

@@ -2,6 +2,7 @@
 
 Each takes a body, a grip and a hand, and tensors that stand in for their fields by name: `mass`,
 `inertia`, `com`, `drag`, `friction`, `patch_radius`, `times`, `forces`, `poses`, or `delay`.
+`poses` may be a batch of paths, which share the hand's times.
 """
 
 from collections.abc import Mapping, Sequence
@@ -15,7 +16,7 @@ from ungrasp.throwing.derivatives import gradients
 from ungrasp.throwing.hand import HandPath
 from ungrasp.throwing.smoothing import denoise, plainly_clean
 from ungrasp.throwing.status import Status
-from ungrasp.world.arrays import Array, floats
+from ungrasp.world.arrays import Array
 from ungrasp.world.errors import InvalidInput
 from ungrasp.world.extras import require_extra
 
@@ -39,14 +40,36 @@ class _Operation:
 
     def __call__(self, *arrays: Any) -> list[Array]:
         """The value, and its Jacobian by each input."""
-        given = {name: floats(name, a) for name, a in zip(self.names, arrays, strict=True)}
+        given = dict(zip(self.names, arrays, strict=True))
+        if np.ndim(given.get("poses")) <= 2:
+            return self._on_one_path(given, self.options)
+        shapes = self.shapes([np.shape(each) for each in arrays])
+        found, batch = [np.empty(shape) for shape in shapes], shapes[0][:-1]
+        height = {"height": self.options.get("height")}
+        rows = {
+            name: np.broadcast_to(each, batch + np.shape(each)[np.ndim(each) - _OWN_AXES[name] :])
+            for name, each in (self._fields() | given).items()
+        }
+        for row in np.ndindex(batch):
+            if self.options.get("height") is not None:
+                height["height"] = np.broadcast_to(self.options["height"], batch)[row]
+            one = self._on_one_path({k: a[row] for k, a in rows.items()}, self.options | height)
+            for whole, part in zip(found, one, strict=True):
+                whole[row] = part
+        return found
+
+    def _fields(self) -> dict[str, Array]:
+        owners = (self.body, _OF_BODY), (self.grip, _OF_GRIP)
+        return {name: getattr(owner, name) for owner, names in owners for name in names}
+
+    def _on_one_path(self, given: Mapping[str, Any], options: Mapping[str, Any]) -> list[Array]:
         found = gradients(
             self.body.replace(**{name: given[name] for name in _OF_BODY if name in given}),
             self.grip.replace(**{name: given[name] for name in _OF_GRIP if name in given}),
-            self._path(arrays[self.names.index("poses")]) if "poses" in given else self.hand,
+            self._path(given["poses"]) if "poses" in given else self.hand,
             delay=given.get("delay", 0.0),
             poses="poses" in given,
-            **self.options,
+            **options,
         )
         # A row without a derivative is NaN, and adds none, so that masking its loss is enough.
         value = np.where(found.status[..., None] & Status.UNRESOLVED, np.nan, found.value)
@@ -63,9 +86,10 @@ class _Operation:
     def shapes(self, inputs: Sequence[tuple[int, ...]]) -> list[tuple[int, ...]]:
         """Of what a call returns."""
         given = dict(zip(self.names, inputs, strict=True))
-        known = {name: getattr(self.body, name).shape for name in _OF_BODY}
-        known |= {name: getattr(self.grip, name).shape for name in _OF_GRIP} | given
+        known = {name: each.shape for name, each in self._fields().items()} | given
         batch = batch_shape(**{k: s[: len(s) - _OWN_AXES[k]] for k, s in known.items()})
+        if batch_shape(batch=batch, height=np.shape(self.options.get("height"))) != batch:
+            raise InvalidInput(f"height must be one number, or one for each of the batch {batch}")
         value = (*batch, 6 if self.options.get("height") is None else 7)
         return [value, *(value + s[len(s) - _OWN_AXES[k] :] for k, s in given.items())]
 

@@ -72,9 +72,10 @@ def load_throw(path: str | os.PathLike[str]) -> Setup:
     from ungrasp.throwing.tables import HandTable, ThrowFile
 
     with blaming(path):
+        text = read_text(path, limits.SCENE_BYTES)
         try:
-            content = tomllib.loads(read_text(path, limits.SCENE_BYTES))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            content = tomllib.loads(text)
+        except (ValueError, RecursionError) as error:
             raise InvalidInput(f"is not valid TOML: {error}") from None
         file, folder = ThrowFile(**content), Path(path).parent
         given, hand, open_at = file.hand or HandTable(), None, None

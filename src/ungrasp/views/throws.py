@@ -109,7 +109,7 @@ def _flight(
         middle = target.x + target.speed * np.nan_to_num(throw.lands_at - hand.times[0])
         x = middle + target.half_width * np.array([-1, -1, 1, 1])
         axes.plot(x * MM, (target.z - np.array([0, 0.05, 0.05, 0])) * MM, color=INK, label="target")
-    axes.axhline(target.z * MM, color=GREY, linewidth=0.6, zorder=0)
+    axes.axhline(target.z * MM, color=GREY, linewidth=0.6, zorder=0.5)
     axes.set_aspect("equal", adjustable="datalim")
     style(axes, f"The flight, every {max(_STROBE, flight / 40) * 1000:.0f} ms", "x (mm)", "z (mm)")
 
