@@ -2,6 +2,8 @@
 
 import _thread
 import contextlib
+import csv
+import errno
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -111,3 +113,15 @@ def test_threads_agree():
 def test_a_flight_with_drag_does_not_depend_on_its_batch():
     alone = throwing.fly(**FLYING, time=0.3)
     assert np.array_equal(throwing.fly(**FLYING, time=[0.3, 5.0])[0], alone)
+
+
+def test_a_full_disk_leaves_the_saved_path_as_it_was(tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    throwing.save_hand(file := tmp_path / "hand.csv", HAND)
+    before = file.read_bytes()
+    monkeypatch.setattr(csv, "writer", full)
+    with pytest.raises(ungrasp.Error, match="No space"):
+        throwing.save_hand(file, HAND, open_at=0.1)
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [before]

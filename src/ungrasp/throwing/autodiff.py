@@ -16,7 +16,7 @@ from ungrasp.throwing.derivatives import gradients
 from ungrasp.throwing.hand import HandPath
 from ungrasp.throwing.smoothing import denoise, plainly_clean
 from ungrasp.throwing.status import Status
-from ungrasp.world.arrays import Array
+from ungrasp.world.arrays import Array, floats
 from ungrasp.world.errors import InvalidInput
 from ungrasp.world.extras import require_extra
 
@@ -35,25 +35,27 @@ class _Operation:
             raise InvalidInput(f"{unknown[0]} is not one of {', '.join([*_OWN_AXES, *_OPTIONS])}")
         kinds(body=(body, Body), grip=(grip, Grip), hand=(hand, HandPath))
         self.body, self.grip, self.hand = body, grip, hand
-        self.options = {name: given[name] for name in _OPTIONS if name in given}
+        self.options = {name: given[name] for name in _OPTIONS if given.get(name) is not None}
+        if "height" in self.options:
+            self.options["height"] = floats("height", self.options["height"])
         self.names = [name for name in given if name in _OWN_AXES]
 
     def __call__(self, *arrays: Any) -> list[Array]:
         """The value, and its Jacobian by each input."""
         given = dict(zip(self.names, arrays, strict=True))
-        if np.ndim(given.get("poses")) <= 2:
+        if np.ndim(given.get("poses", 0.0)) <= 2:
             return self._on_one_path(given, self.options)
         shapes = self.shapes([np.shape(each) for each in arrays])
         found, batch = [np.empty(shape) for shape in shapes], shapes[0][:-1]
-        height = {"height": self.options.get("height")}
+        options = dict(self.options)
         rows = {
             name: np.broadcast_to(each, batch + np.shape(each)[np.ndim(each) - _OWN_AXES[name] :])
             for name, each in (self._fields() | given).items()
         }
         for row in np.ndindex(batch):
-            if self.options.get("height") is not None:
-                height["height"] = np.broadcast_to(self.options["height"], batch)[row]
-            one = self._on_one_path({k: a[row] for k, a in rows.items()}, self.options | height)
+            if "height" in options:
+                options["height"] = np.broadcast_to(self.options["height"], batch)[row]
+            one = self._on_one_path({k: a[row] for k, a in rows.items()}, options)
             for whole, part in zip(found, one, strict=True):
                 whole[row] = part
         return found
@@ -88,9 +90,9 @@ class _Operation:
         given = dict(zip(self.names, inputs, strict=True))
         known = {name: each.shape for name, each in self._fields().items()} | given
         batch = batch_shape(**{k: s[: len(s) - _OWN_AXES[k]] for k, s in known.items()})
-        if batch_shape(batch=batch, height=np.shape(self.options.get("height"))) != batch:
+        if batch_shape(batch=batch, height=np.shape(self.options.get("height", 0.0))) != batch:
             raise InvalidInput(f"height must be one number, or one for each of the batch {batch}")
-        value = (*batch, 6 if self.options.get("height") is None else 7)
+        value = (*batch, 7 if "height" in self.options else 6)
         return [value, *(value + s[len(s) - _OWN_AXES[k] :] for k, s in given.items())]
 
 
