@@ -103,6 +103,23 @@ def test_an_unstated_unit_is_refused(columns, factor, words, count, load):
         load(HEADER, rows)
 
 
+@pytest.mark.parametrize("turn", [None, 0.1], ids=["no ends", "slight turns"])
+def test_degrees_are_refused_without_a_large_turn(turn, load):
+    rows = pushes()
+    rows[:, 9] = rows[:, 2] + (turn or 0) * np.linspace(-1, 1, 40)
+    rows[:, IS_ANGLE] *= 180 / np.pi
+    with pytest.raises(InvalidInput, match=r"row 2, column theta0 = .*theta0 \[deg\]"):
+        load(HEADER, rows) if turn else load(START, rows[:, :7])
+
+
+def test_a_typed_angle_is_in_degrees_and_an_unwrapped_run_is_not(load):
+    with pytest.raises(InvalidInput, match=r"row 3, column theta0 = 90.*degrees"):
+        load(START, [ROW.replace("0.3", angle) for angle in ("0", "90", "0")])
+    rows = pushes()[:, :7]
+    rows[:, 2] = 20.3 + 0.7 * np.arange(40)
+    assert_array_equal(load(START, rows).poses, rows[:, :3])
+
+
 def test_one_row_in_millimetres_is_found(load):
     rows = pushes()
     rows[17, ~IS_ANGLE] *= 1000

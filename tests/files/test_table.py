@@ -79,6 +79,7 @@ def test_rows_keep_their_lines_across_blocks(write):
         ("x0\tpusher_x\n1,234\t5", "row 2, column x0 = '1,234'|decimals or thousands"),
         ("x0;pusher_x\n1.234,5;5", "row 2, column x0 = '1.234,5'|thousands"),
         ('x0,pusher_x,note\n1,2,"big\n3,4,\n5,6,done"\n7,8,', "row 2|quote is not closed"),
+        ('x0,pusher_x,note\n1,2,"big\n3,4,[\n', "row 2|quote is not closed"),
         ("note,x0,pusher_x\n,1,2\n,1,2\nTotal,2,4", "row 4|'Total'|row of totals"),
     ],
 )
@@ -87,9 +88,13 @@ def test_a_mistake_names_the_row_the_column_and_the_cause(text, words, write):
         read_table(write(text, "table.csv"), WANTED)
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
-def test_another_encoding_is_refused(encoding, tmp_path):
-    (tmp_path / "table.csv").write_text(CLEAN + "0,0,0,a\n" * 5000 + "0,0,0,é", encoding=encoding)
+def test_excels_unicode_text_is_read(tmp_path):
+    (tmp_path / "table.txt").write_text(CLEAN.replace(",", "\t") + "0\t0\t0\té", encoding="utf-16")
+    assert read_table(tmp_path / "table.txt", WANTED).cells["name"].tolist() == ["a", "b", "é"]
+
+
+def test_an_undeclared_encoding_is_refused(tmp_path):
+    (tmp_path / "table.csv").write_text(CLEAN + "0,0,0,a\n" * 5000 + "0,0,0,é", encoding="cp1252")
     with pytest.raises(InvalidInput, match="Save it as UTF-8"):
         read_table(tmp_path / "table.csv", WANTED)
 

@@ -20,7 +20,9 @@ Count = Annotated[
 ]
 RobotName = Annotated[
     str | None,
-    typer.Option(metavar="sim|mujoco|MODULE:FACTORY", help="Make those pushes, and fit them too."),
+    typer.Option(
+        metavar="sim|mujoco|arm|MODULE:FACTORY", help="Make those pushes, and fit them too."
+    ),
 ]
 LogFile = Annotated[
     Path | None,

@@ -21,7 +21,7 @@ from ungrasp.pushing.calibration.practice import Course
 from ungrasp.pushing.calibration.selection import select
 from ungrasp.pushing.control.admission import handling
 from ungrasp.pushing.replay import replay
-from ungrasp.robots.naming import make_robot
+from ungrasp.robots.naming import SIMULATORS, make_robot
 from ungrasp.views import calibration, canvas
 from ungrasp.world.errors import BadValue, InvalidInput
 from ungrasp.world.log import Log
@@ -110,7 +110,7 @@ class Run:
 
             outcome = course.run(made, note)
         self.report.saved.append(writer.path)
-        self.report.simulated = robot in ("sim", "mujoco")
+        self.report.simulated = robot in SIMULATORS
         if outcome:
             self.logs.append(load_log(writer.path))
         else:  # what stopped it may have spoilt its rows, so they are not fitted unasked

@@ -1,55 +1,71 @@
 """Writing a push log as a task goes."""
 
-import csv
 import json
 import os
-from collections.abc import Iterable
 from pathlib import Path
 
-from ungrasp.files.access import as_text, blaming
-from ungrasp.files.log import END, START, STROKE
+from ungrasp.files.access import blaming
+from ungrasp.files.log import log_of
+from ungrasp.files.log_columns import COLUMNS, END, START, STROKE
 from ungrasp.files.results import inert
+from ungrasp.files.table import Column, Columns, read_table
+from ungrasp.files.table.appending import append_cells, append_row
 from ungrasp.world.errors import InvalidInput
 from ungrasp.world.outcome import Step
 
-_HEADER = ["object", *START, *STROKE, *END, "height", "speed", "path", "note"]
+_NUMBERS = (*START, *STROKE, *END, "height", "speed")
+_NEEDED = ("object", *_NUMBERS, "path")
 
 
 class LogWriter:
     """Adds a row to a push log for each step, as `on_step=LogWriter(path)`.
 
-    Each row is on the disk before the next stroke begins. A log that this wrote before is added
-    to, and any other file is refused. A stroke whose end was not seen is left out. So is all
-    but a round tip's free push, since a fit would take it for one.
+    Each row is on the disk before the next stroke begins. A log that is there is added to in its
+    own separator, decimal mark, units and order of columns, even if a spreadsheet saves it again
+    between two strokes. Any other file is refused. A stroke whose end was not seen is left out.
+    So is all but a round tip's free push, since a fit would take it for one.
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
         with blaming(path):
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with self.path.open("a+b") as file:
-                file.seek(0)
-                first = file.readline(1000)
-                file.seek(-bool(first), os.SEEK_END)
-                ragged = file.read() not in (b"", b"\n")
-            with as_text(first) as text:
-                if first and text.read().strip() != ",".join(_HEADER):
-                    raise InvalidInput(
-                        "exists, and is not a log that ungrasp wrote. Choose a new name"
-                    )
-        if not first or ragged:
-            self._write([] if first else _HEADER)
+            self._table, self._left_as = self._open(), self._stamp()
 
     def __call__(self, step: Step) -> None:
         stroke = step.stroke
         special = stroke.press or stroke.suction or stroke.until_force or stroke.angles is not None
-        if step.after is not None and not special and stroke.height < stroke.travel_height:
-            numbers = [*step.before, *stroke.path[0], *stroke.path[-1], *step.after]
-            rest = stroke.height, stroke.speed, json.dumps(stroke.path.tolist()), step.note
-            self._write([inert(step.object), *map(float, numbers), *rest])
+        if step.after is None or special or stroke.height >= stroke.travel_height:
+            return
+        with blaming(self.path):
+            if not self.path.exists() or self._stamp() != self._left_as:
+                self._table = self._open()
+            tips = *stroke.path[0], *stroke.path[-1]
+            numbers = map(float, [*step.before, *tips, *step.after, stroke.height, stroke.speed])
+            path = json.dumps((stroke.path / self._table.scales.get("path", 1.0)).tolist())
+            texts = {"object": inert(step.object), "path": path, "note": inert(step.note)}
+            append_row(self.path, self._table, dict(zip(_NUMBERS, numbers, strict=True)) | texts)
+            self._left_as = self._stamp()
 
-    def _write(self, row: Iterable[object]) -> None:
-        with blaming(self.path), self.path.open("a", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerow(row)
-            file.flush()
-            os.fsync(file.fileno())
+    def _open(self) -> Columns:
+        """The log as it now is, which is begun if there is none."""
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with self.path.open("ab") as file:  # so one that cannot be written is refused at once
+            is_new = not file.tell()
+        if is_new:
+            append_cells(self.path, [*_NEEDED, "note"])
+        try:
+            table = read_table(self.path, COLUMNS | {"note": Column(text=True)}, may_be_empty=True)
+            if missing := [name for name in _NEEDED if name not in table.cells]:
+                raise InvalidInput(f"the header lacks {', '.join(missing)}")
+            if len(table.lines):
+                log_of(table, self.path.name)
+        except InvalidInput as error:
+            refusal = (
+                "is not a log that ungrasp wrote, or can add to. Mend it, or choose a new name"
+            )
+            raise InvalidInput(f"{refusal}\n{error}") from None
+        return table
+
+    def _stamp(self) -> tuple[int, int]:
+        status = self.path.stat()
+        return status.st_size, status.st_mtime_ns

@@ -9,12 +9,10 @@ from typing import Any
 import numpy as np
 
 from ungrasp.files.access import replacing
+from ungrasp.files.log_columns import END, START, STROKE
 from ungrasp.world.log import Log
 
-_LOG_NUMBERS = (
-    *("x0", "y0", "theta0", "pusher_x0", "pusher_y0", "pusher_x1", "pusher_y1"),
-    *("x1", "y1", "theta1", "height", "speed", "force_x", "force_y"),
-)
+_LOG_NUMBERS = (*START, *STROKE, *END, "height", "speed", "force_x", "force_y")
 
 
 def write_table(path: str | os.PathLike[str], columns: Mapping[str, Sequence[Any]]) -> None:

@@ -4,18 +4,11 @@ import csv
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
+from itertools import chain, islice
 
 from ungrasp.files.access import as_text, read_bytes
 from ungrasp.files.table.cells import RULE, Columns, Converter
-from ungrasp.files.table.header import (
-    Column,
-    count_numbers,
-    find_header,
-    find_headings,
-    mistake,
-    split,
-)
+from ungrasp.files.table.header import Column, count_numbers, find_header, mistake, split
 from ungrasp.world import limits
 from ungrasp.world.errors import InvalidInput
 
@@ -27,7 +20,9 @@ _BLOCK = 256
 _TOTAL = re.compile(r"(grand |sub)?totals?|sum|mean|average|avg|median", re.IGNORECASE)
 
 
-def read_table(path: str | os.PathLike[str], wanted: Mapping[str, Column]) -> Columns:
+def read_table(
+    path: str | os.PathLike[str], wanted: Mapping[str, Column], *, may_be_empty: bool = False
+) -> Columns:
     """Read a table as a program, a spreadsheet or a person saves it.
 
     Only rows that hold no data are passed over: titles, empty rows, comments and repeats of the
@@ -41,20 +36,22 @@ def read_table(path: str | os.PathLike[str], wanted: Mapping[str, Column]) -> Co
     with as_text(content) as text:
         top = list(islice(text, _HEADER_LINES))
         separator, skipped, header = find_header(top, wanted)
-        headings = find_headings(header, wanted, skipped)
+        converter = Converter(wanted, separator, header, skipped)
         text.seek(0)
         rows = _data_rows(islice(text, skipped, None), separator, skipped, header)
-        converter = Converter(wanted, headings, separator)
         while block := list(islice(rows, _BLOCK)):
             converter.add(block)
-    return converter.finish()
+    if len((table := converter.finish()).lines) or may_be_empty:
+        return table
+    raise InvalidInput("has no rows under its header")
 
 
 def _data_rows(
     text: Iterable[str], separator: str, skipped: int, header: list[str]
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row that holds data, with its line, and with as many cells as the header."""
-    reader, line, width = split(text, separator), skipped + 1, len(header)
+    # An empty line is added, which only a quote that is still open takes for part of a row.
+    reader, line, width = split(chain(text, ["\n"]), separator), skipped + 1, len(header)
     before, last, last_line = header, header, skipped
     try:
         for row in reader:
@@ -76,6 +73,8 @@ def _data_rows(
             yield start, row
     except csv.Error as error:
         raise InvalidInput(f"row {line}: {error}. Look for a quote that is not closed") from None
+    if row:
+        raise InvalidInput(f"row {start}: a quote is not closed")
     for name, above, cell in zip(header, before, last, strict=True):
         if cell != above and before is not header and _TOTAL.fullmatch(cell.strip(" :")):
             raise mistake(last_line, f"{name!r:.40}", cell, "looks like a row of totals. Remove it")

@@ -6,12 +6,12 @@ import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ungrasp.files.table.header import Column, Heading, fits, mistake
+from ungrasp.files.table.header import Column, Heading, find_headings, fits, mistake
 from ungrasp.world import units
 from ungrasp.world.arrays import Array, Indices
 from ungrasp.world.errors import BadValue, InvalidInput
@@ -20,6 +20,15 @@ _EMPTY = frozenset(["", "-", "na", "n/a", "#n/a", "nan", "none", "null"])
 RULE = " \t\xa0-"
 """A row of only these is empty, or a ruled line."""
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+
+class Layout(NamedTuple):
+    """How a table is written: the marks between cells and before decimals, and its columns."""
+
+    separator: str
+    decimal: str
+    header: list[str]
+    headings: Mapping[str, Heading]
 
 
 @dataclass(frozen=True)
@@ -35,6 +44,7 @@ class Columns:
     lines: Indices
     cells: Mapping[str, NDArray[Any]]
     scales: Mapping[str, float]
+    layout: Layout
 
     def numbers(self, *names: str) -> Array:
         """(N, len(names)), with NaN for a column that the table lacks."""
@@ -49,17 +59,18 @@ class Converter:
     """Turns blocks of rows into columns, and holds the whole table to one decimal mark."""
 
     def __init__(
-        self, wanted: Mapping[str, Column], headings: dict[str, Heading], separator: str
+        self, wanted: Mapping[str, Column], separator: str, header: list[str], line: int
     ) -> None:
-        self.wanted, self.headings = wanted, headings
-        self.lines: list[Indices] = []
-        self.blocks: dict[str, list[NDArray[Any]]] = {name: [] for name in headings}
+        self.wanted, self.separator, self.header = wanted, separator, header
+        self.headings = find_headings(header, wanted, line)
+        self.lines: list[Indices] = [np.empty(0, int)]
+        self.blocks: dict[str, list[NDArray[Any]]] = {name: [np.empty(0)] for name in self.headings}
         self.marks: dict[str, tuple[int, str, str]] = {}
         """For "." and ",": the line, the column and the text of a number that has it."""
         self.comma_is_decimal = separator == ";"
 
     def add(self, block: list[tuple[int, list[str]]]) -> None:
-        if not self.lines and self._take_units(block[0][1]) and not (block := block[1:]):
+        if len(self.lines) == 1 and self._take_units(block[0][1]) and not (block := block[1:]):
             return
         lines, rows = zip(*block, strict=True)
         cells = list(zip(*rows, strict=True))
@@ -71,8 +82,6 @@ class Converter:
             )
 
     def finish(self) -> Columns:
-        if not self.lines:
-            raise InvalidInput("has no rows under its header")
         if len(self.marks) == 2:
             line, name, cell = self.marks["."]
             other = f"has a comma, but row {line}, column {name} has a point: {cell!r:.40}"
@@ -82,7 +91,9 @@ class Converter:
             raise mistake(*self.marks[","], unclear)
         cells = {name: np.concatenate(blocks) for name, blocks in self.blocks.items()}
         scales = {name: self._scale(name) for name, each in self.headings.items() if each.unit}
-        table = Columns(np.concatenate(self.lines), cells, scales)
+        decimal = next(iter(self.marks), "," if self.separator == ";" else ".")
+        layout = Layout(self.separator, decimal, self.header, self.headings)
+        table = Columns(np.concatenate(self.lines), cells, scales, layout)
         for name, values in cells.items():
             if self.wanted[name].required and (empty := np.isnan(values)).any():
                 raise table.mistake(np.argmax(empty), name, None, "has no value, and needs one")
