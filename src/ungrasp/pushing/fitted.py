@@ -23,6 +23,8 @@ from ungrasp.world.fit import Physics
 
 _MARGIN = 2
 """Empty knots round a grid, over which it fades to nothing."""
+_VECTOR = 16
+"""A knot's weights are padded to a multiple of this, which the kernel blends much faster."""
 
 
 @cache
@@ -45,14 +47,14 @@ class FittedEngine(Engine):
 
     def _push(self, poses: Array, paths: Array, *rest: Any) -> int:
         batch = Batch(poses, paths, *rest)
-        if any(count < 0 for _, count in self.legs(batch, 1)):
+        if any(count < 0 for _, count in self.legs(batch, 0)):
             return INVALID
         return int(np.bitwise_or.reduce(batch.status))
 
     def legs(self, batch: Batch, seen: int) -> Iterator[tuple[Legs, int]]:
         """Fill `batch`, yielding each round's legs, once pushed, and their count; -1 if invalid.
 
-        `seen` is the number of rows, to keep each one's features, or else 1.
+        `seen` is the number of rows, to keep each one's features, or else 0.
         """
         models = batch.models.copy()
         models[:, :2] += self.shift[:2]
@@ -66,7 +68,7 @@ class FittedEngine(Engine):
             np.empty((rows, points, 7)) if len(batch.trace) else NO_TRACE,
         )
         legs = (
-            np.empty((rows, 3), np.int64),
+            np.empty((rows, 4), np.int64),
             np.empty(rows),
             np.empty((seen, layout.SEEN)),
             *pushes,
@@ -126,18 +128,21 @@ def term_codes(terms: tuple[str, ...]) -> Any:
 
 def pack(layers: Sequence[Layer], tables: Sequence[ArrayLike], stride: float) -> Field:
     """`tables` are the layers' weights."""
-    grids, weights, first, start = [], [], 0, 0
+    grids, terms, weights, first, start = [], [], [], 0, 0
     for layer, table in zip(layers, tables, strict=True):
         place, count = layout.PLACES.get(layer.over, 0), len(layer.terms)
-        knots = np.array(layer.knots) + _MARGIN
+        knots, used = np.array(layer.knots) + _MARGIN, count
+        count += -count % _VECTOR if place and count > _VECTOR else 0
         dense = np.zeros((*knots.max(axis=0) + _MARGIN + 1, count))
-        dense[tuple(knots.T)] = table
+        dense[*knots.T, :used] = table
+        terms.append(term_codes(layer.terms + layer.terms[:1] * (count - used)))
         corner = np.subtract(layer.origin, _MARGIN * layer.spacing)
         grids.append((*corner, layer.spacing, place, *dense.shape[:2], first, count, start))
         weights.append(dense.ravel() if place else dense.sum(axis=(0, 1)))
         first, start = first + count, start + len(weights[-1])
-    terms = np.concatenate([term_codes(layer.terms) for layer in layers])
-    return Field(np.array(grids, layout.GRID), terms, np.concatenate(weights), stride)
+    return Field(
+        np.array(grids, layout.GRID), np.concatenate(terms), np.concatenate(weights), stride
+    )
 
 
 def shares(layer: Layer, places: Array) -> Array:

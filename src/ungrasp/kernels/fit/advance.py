@@ -14,13 +14,16 @@ from numba import types
 
 from ungrasp.kernels import compiling, layout
 from ungrasp.kernels.compiling import inlined
-from ungrasp.kernels.fit.correction import Model, Pair, corrected, describe
-from ungrasp.kernels.fit.layout import GRID, PLACES, Field, Legs
+from ungrasp.kernels.fit.correction import ROWS, WIDTH, Model, Pair, correct, corrected, enter
+from ungrasp.kernels.fit.layout import GRID, SEEN, Field, Legs
 from ungrasp.kernels.layout import ANGLE_LIMIT, COORDINATE_LIMIT, Batch, Track
 from ungrasp.kernels.track import cast, nearest, normal_at
 
 Pose = tuple[float, float, float]
-_TABLE, _RIM = PLACES["table"], PLACES["rim"]
+Place = tuple[int, Pair, int]
+"""Of a tip: its next path point, where it is, and the piece of the track that it last touched."""
+_TOUCHING = 1e-10
+"""Metres. A tip that is this near to a piece of the track is on it."""
 
 
 @inlined
@@ -47,11 +50,21 @@ def _rest(batch: Batch, row: int, first: int, last: int, pose: Pose) -> None:
 
 
 @inlined
+def _presses(piece: Any, x: float, y: float, ux: float, uy: float) -> bool:
+    """Whether a tip is on that piece, and moves into it."""
+    dx, dy, (nx, ny) = x - piece.x, y - piece.y, normal_at(piece, x, y)
+    depth = piece.nx * dx + piece.ny * dy
+    on = abs(0.5 * piece.curvature * (dx * dx + dy * dy) - depth) < _TOUCHING
+    within = (abs(piece.nx * dy - piece.ny * dx) < piece.half) & (piece.curvature * depth < 1.0)
+    return bool(on & within & (nx * ux + ny * uy > 0.0))
+
+
+@inlined
 def _approach(
-    track: Track, path: Any, point: int, tip: Pair, pose: Pose, model: Model, seen: Any
-) -> tuple[int, Pair]:
-    """Carry the tip to its next touch, and describe that. Returns the next path point, and it."""
-    (x, y), c, s = tip, cos(pose[2]), sin(pose[2])
+    track: Track, path: Any, at: Place, pose: Pose, model: Model, lanes: Any, lane: int
+) -> Place:
+    """Carry the tip to its next touch, and enter that in a lane; or else to the path's end."""
+    (point, (x, y), last), c, s = at, cos(pose[2]), sin(pose[2])
     while point < len(path):
         ahead, dx, dy, length = point, 1.0, 0.0, 0.0
         while ahead < len(path) and length <= 1e-100:
@@ -61,7 +74,9 @@ def _approach(
         ux, uy = c * wx + s * wy, c * wy - s * wx
         px = track.origin_x + c * (x - pose[0]) + s * (y - pose[1])
         py = track.origin_y + c * (y - pose[1]) - s * (x - pose[0])
-        way, piece, inside = cast(track.pieces, track.nodes, px, py, ux, uy)
+        way, piece, inside = 0.0, last, False
+        if not _presses(track.pieces[last], px, py, ux, uy):  # as it mostly does, with no search
+            way, piece, inside = cast(track.pieces, track.nodes, px, py, ux, uy)
         if inside:
             depth, closest, _, qx, qy = nearest(track.pieces, track.nodes, px, py)
             inside = depth > -1e-15
@@ -73,13 +88,9 @@ def _approach(
         px, py = px + way * ux, py + way * uy
         normal = normal_at(track.pieces[piece], px, py)
         px, py = px - track.origin_x, py - track.origin_y
-        describe(seen, model, (px, py), (ux, uy), normal, (c, s), track.radius)
-        seen[_TABLE] = pose[0] + c * model[0] - s * model[1]
-        seen[_TABLE + 1] = pose[1] + s * model[0] + c * model[1]
-        seen[_RIM], seen[_RIM + 1] = px, py
-        point = point if inside else ahead - 1
-        return point, (x + way * wx, y + way * wy)
-    return point, (x, y)
+        enter(lanes, lane, model, (pose[0], pose[1]), (c, s), (px, py), (ux, uy), normal)
+        return point if inside else ahead - 1, (x + way * wx, y + way * wy), piece
+    return point, (x, y), last
 
 
 @inlined
@@ -100,23 +111,36 @@ def _cut(leg: Any, path: Any, point: int, tip: Pair, left: float) -> tuple[int, 
 
 
 @inlined
-def _advance(
-    track: Track, field: Field, batch: Batch, legs: Legs, count: int, scratch: Any, changes: Any
-) -> int:
-    going = 0
+def _hand_over(legs: Legs, lanes: Any, owners: Any, count: int) -> None:
+    """Give each lane's corrected model to its leg."""
+    for lane in range(count):
+        leg, model = np.uint64(owners[lane]), corrected(lanes, lane)
+        legs.models[leg, 0], legs.models[leg, 1], legs.models[leg, 2], legs.models[leg, 3] = model
+        for feature in range(SEEN if len(legs.seen) else 0):
+            legs.seen[legs.progress[leg, 0], feature] = lanes[feature * WIDTH + lane]
+
+
+@inlined
+def _advance(track: Track, field: Field, batch: Batch, legs: Legs, count: int, room: Any) -> int:
+    (lanes, blended, owners), going, waiting = room, 0, 0
     for slot in range(count if count else len(batch.ends)):
+        if waiting == WIDTH:
+            correct(field, lanes, waiting, track.radius, blended)
+            _hand_over(legs, lanes, owners, waiting)
+            waiting = 0
         row = legs.progress[slot, 0] if count else slot
         path, own = batch.paths[_own(batch.paths, row)], batch.models[_own(batch.models, row)]
         if count:
             first, point, left = legs.progress[slot, 1], legs.progress[slot, 2], legs.left[slot]
             at, tip, held = legs.ends[slot], legs.paths[slot, -1], legs.models[slot]
+            piece = legs.progress[slot, 3]
             fresh = layout.OVERLAPPED if batch.status[row] else 0
             batch.status[row] |= legs.status[slot] & ~fresh
             for passed in range(first, point if len(batch.trace) else first):
                 for column in range(7):
                     batch.trace[row, passed, column] = legs.trace[slot, passed - first + 1, column]
         else:
-            point, left, batch.status[row] = 1, 0.0, 0
+            point, left, piece, batch.status[row] = 1, 0.0, 0, 0
             at, tip, held = batch.poses[_own(batch.poses, row)], path[0], own
         pose, start, model = (
             (at[0], at[1], at[2]),
@@ -128,20 +152,23 @@ def _advance(
                 return -1
             _rest(batch, row, 0, 1, pose)
         if left <= 1e-12 and point < len(path):
-            model, seen = (own[0], own[1], own[2], own[3]), legs.seen[_own(legs.seen, row)]
-            first, (point, start) = point, _approach(track, path, point, start, pose, model, seen)
+            model, first, place = (own[0], own[1], own[2], own[3]), point, (point, start, piece)
+            point, start, piece = _approach(track, path, place, pose, model, lanes, waiting)
             _rest(batch, row, first, point, pose)
             if point < len(path):
-                model, left = corrected(field, model, seen, scratch, changes), field.stride
+                owners[waiting], waiting, left = going, waiting + 1, field.stride
         if point == len(path):
             batch.ends[row, 0], batch.ends[row, 1], batch.ends[row, 2] = pose
             continue
         last, legs.left[going] = _cut(legs.paths[going], path, point, start, left)
         legs.progress[going, 0], legs.progress[going, 1], legs.progress[going, 2] = row, point, last
+        legs.progress[going, 3] = piece
         legs.poses[going, 0], legs.poses[going, 1], legs.poses[going, 2] = pose
         for column in range(4):
             legs.models[going, column] = model[column]
         going += 1
+    correct(field, lanes, waiting, track.radius, blended)
+    _hand_over(legs, lanes, owners, waiting)
     return going
 
 
@@ -149,9 +176,9 @@ def _build(digest: int) -> Callable[..., int]:
     def advance(track: Any, field: Any, batch: Any, legs: Any, count: int) -> int:
         if digest < 0:  # see `compiling.sources_digest`
             return 0
-        scratch, changes = np.empty(len(field[1])), np.empty(4)
+        room = np.empty(ROWS * WIDTH), np.empty(len(field[1]) * WIDTH), np.empty(WIDTH, np.int64)
         records = Track(*track), Field(*field), Batch(*batch), Legs(*legs)
-        return _advance(*records, count, scratch, changes)
+        return _advance(*records, count, room)
 
     def read(kind: Any, dimensions: int) -> Any:
         return types.Array(kind, dimensions, "C", readonly=True)

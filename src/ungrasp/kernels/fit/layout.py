@@ -54,11 +54,12 @@ class Legs(NamedTuple):
     """The stretch that each unfinished row goes next. The last six are the push kernel's batch."""
 
     progress: Any
-    """(n, 3) whole numbers: the row, and the first and past the last path point in this leg."""
+    """(n, 4) whole numbers: the row, the first and past the last path point in this leg, and the
+    piece of the track on which its stride began."""
     left: Any
     """(n,) the way from the leg's end to the end of the stride."""
     seen: Any
-    """(N, SEEN) by row, or one row of scratch: what the latest stride's model was made from."""
+    """(N, SEEN) by row, unless empty: what the latest stride's model was made from."""
     poses: Any
     paths: Any
     models: Any
