@@ -180,4 +180,15 @@ def test_five_measured_pushes_in_a_row_do_not_mislead_it(data):
     firsts = range(0, len(log) - 5, len(log) // 12)
     ratios = np.array([judge.error_ratios(scene, log, first + np.arange(5)) for first in firsts])
     assert (ratios.mean(axis=0) < 1).all()
-    assert ratios.max() < 1.1
+    assert ratios.max() < 1.02
+
+
+def test_five_pushes_that_agree_by_chance_do_not_mislead_it(data):
+    """These all happen to cross hollows that pass for a c which is a quarter too small."""
+    scene, log = datasets.mit_case(data / "mit_pushes" / "abs_tri2.csv")
+    assert judge.error_ratios(scene, log, [10, 84, 61, 149, 268]).max() < 1.03
+
+
+def test_five_pushes_that_a_fit_explains_well_are_believed():
+    scene, log = ungrasp.calibrate(TOLD, simulated(5)), simulated(300, seed=1)
+    assert (mean_errors(scene, log) < 0.5 * mean_errors(TOLD, log)).all()

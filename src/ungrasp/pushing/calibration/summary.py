@@ -12,6 +12,9 @@ from ungrasp.world.fit import Load
 
 _COVERED = 0.905
 """Of unseen pushes, by a 90% interval. A later day, or another speed, differs a little more."""
+_CENTRE = 0.65
+"""Of the likeliest scatter of the centre of friction. Draws of it also make a tip slip or leave
+the part, which slopes do not show, so the whole of it makes stable pushes' intervals too wide."""
 _FEW = 10
 """So many pushes count as much as the belief that errors are those of a Student's t."""
 WILD = 12.0
@@ -28,18 +31,20 @@ def scatter_of(
     slopes, errors = result.slopes[..., :4], result.errors
     fixed = slopes @ unknown @ slopes.mT
     for _ in range(15):
-        precisions = np.linalg.inv(total := causes.covariances(result.shapes, noise) + fixed)
+        precisions = np.linalg.inv(causes.covariances(result.shapes, noise) + fixed)
         pulls = (precisions @ errors[..., None])[..., 0]
         squares, scales = (pulls * errors).sum(axis=1), np.exp(noise.value / 2)
         trusts = causes.trust(squares)
         scaled = pulls * trusts[:, None], precisions * trusts[:, None, None]
         noise = causes.relearnt(noise, result.shapes, *scaled, trusts, weights)
+    scales[causes.CAUSES.index("centre")] *= _CENTRE
+    total = causes.covariances(result.shapes, noise._replace(value=2 * np.log(scales))) + fixed
     reaches = np.abs(errors) / np.sqrt(np.einsum("nii->ni", total))
     shares = np.broadcast_to(weights[:, None], reaches.shape)
     reach = np.quantile(reaches, _COVERED, weights=shares, method="inverted_cdf")
     needed, count = reach / special.stdtrit(FREEDOM, 0.95), weights.sum()
     # A scale from few pushes is itself in doubt, and they show few of the ways to go astray.
-    doubt = 1 + 8 / (count + 6)
+    doubt = 1 + 10 / (count + 6)
     return scales * doubt * (count * needed + _FEW * 1.1) / (count + _FEW), np.sqrt(squares)
 
 

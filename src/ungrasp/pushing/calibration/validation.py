@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import cho_solve
 
+from ungrasp.pushing.calibration.caution import proven, within_reach
 from ungrasp.pushing.calibration.physics import COUNT, ends_of
 from ungrasp.pushing.calibration.pushes import Block
 from ungrasp.pushing.calibration.regression import Regression, gram_of
@@ -13,12 +14,6 @@ from ungrasp.world.arrays import Array
 
 _HONEST = 1.25
 """Reweighting hides some doubt. In simulation, intervals must be this much wider."""
-_PROOF = np.array([2.5, 2.5, 2.7, 1.5, 1.5, 0.5, 0.5, 1.5, 1.5, 1.5])
-"""In a short log, a change of so many standard deviations is taken by half."""
-_TOGETHER = np.array([0, 0, 1, 2, 3, 4, 4, 5, 5, 6])
-"""The x and y of one shift are judged as one."""
-_FEW = 7.0
-"""The weight of pushes at which that caution has halved."""
 
 
 class Validated(NamedTuple):
@@ -77,25 +72,24 @@ def validated(state: Regression, blocks: list[Block]) -> Validated:
     bold = state.towards(best, blocks, shapes).vector
 
     pushes = sum(block.weights.sum() for block in blocks)
-    chance = np.diag(covariance) * _PROOF**2 / (1 + (pushes / _FEW) ** 2)
-    final, *vectors = (_cautious(state, each, chance) for each in (bold, *vectors))
+    final, *vectors = (proven(state, each, covariance, pushes) for each in (bold, *vectors))
+    after, before = (
+        np.linalg.norm(_left_out(state, each, blocks)[1] * (1, 1, state.family.length), axis=1)
+        for each in (vectors, [state.prior[0]] * count)
+    )
+    unexplained = after.sum() / (before.sum() + 1e-9)
+    final, *vectors = (within_reach(state, each, pushes, unexplained) for each in (final, *vectors))
     covariance = widened(covariance, np.diag(covariance) + (bold - final)[:COUNT] ** 2)
+    left_out = _left_out(state, vectors, blocks)
+    return Validated(replace(state, vector=final), covariance, *left_out, shapes, slopes)
+
+
+def _left_out(state: Regression, vectors: list[Array], blocks: list[Block]) -> tuple[Array, Array]:
+    """Every push's end and error (N, 3), as predicted with the vector of its fold."""
     ends = [np.empty((len(block), 3)) for block in blocks]
     for fold, engine in enumerate(map(state.engine, vectors)):
         for block, own in zip(blocks, ends, strict=True):
             if len(rows := np.flatnonzero(block.folds == fold)):
                 own[rows] = ends_of(engine, block.select(rows))
     errors = [block.errors(own) for block, own in zip(blocks, ends, strict=True)]
-    left_out = np.concatenate(ends), np.concatenate(errors)
-    return Validated(replace(state, vector=final), covariance, *left_out, shapes, slopes)
-
-
-def _cautious(state: Regression, vector: Array, chance: Array) -> Array:
-    """Back towards the scene's values, where a change is not far beyond `chance` (10,), a variance.
-
-    A few pushes share their patch of table, which can pass for a property of the part.
-    """
-    changes = vector[:COUNT] - state.family.mean
-    squares, chance = (np.bincount(_TOGETHER, each)[_TOGETHER] for each in (changes**2, chance))
-    undone = changes * chance / (squares + chance)
-    return state.bounded(np.append(vector[:COUNT] - undone, vector[COUNT:]))
+    return np.concatenate(ends), np.concatenate(errors)
