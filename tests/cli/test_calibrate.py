@@ -44,6 +44,18 @@ def test_it_reports_and_saves_a_fit_that_the_scene_can_name(command, write):
     assert fit.physics.centre == pytest.approx((0.005, -0.003), abs=3e-4)
 
 
+def test_predict_says_what_the_fit_gains_and_when_it_is_stale(command, write):
+    bare, log = ungrasp.load_scene("scene.toml"), ungrasp.load_log("pushes.csv")
+    ungrasp.save_fit(ungrasp.calibrate(bare, log), "box.fit.json")
+    write(SCENE + 'fit = "box.fit.json"')
+    report = json.loads(command("predict", "scene.toml", "pushes.csv", "--json").out)
+    before = 1000 * np.nanmean(ungrasp.replay(bare, log).errors[:, 0])
+    assert report["without_fit"]["error_mm"]["mean"] == pytest.approx(before)
+    assert "calibrate again" not in command("predict", "scene.toml", "pushes.csv").out
+    write_log("later.csv", log.replace(ends=ungrasp.predict(bare, log.poses, log.paths) + 1e-4))
+    assert "calibrate again" in command("predict", "scene.toml", "later.csv").out
+
+
 def test_the_line_to_add_is_relative_to_the_scene_file(command):
     Path("cell").mkdir()
     scene = Path("scene.toml").rename("cell/scene.toml")

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import ungrasp
-from benchmarks.parts import TEE, scene_of
+from benchmarks.parts import TEE, random_pushes, scene_of
 from ungrasp.files.results import write_log
 
 SAVED = Path(__file__).with_name("tee.fit.json")
@@ -26,7 +26,8 @@ fit = "tee.fit.json"
 
 def test_a_stored_fit_opens_whole(tmp_path):
     ungrasp.save_fit(fit := ungrasp.load_fit(SAVED), tmp_path / "again.json")
-    assert json.loads((tmp_path / "again.json").read_text()) == json.loads(SAVED.read_text())
+    again, saved = (json.loads(path.read_text()) for path in (tmp_path / "again.json", SAVED))
+    assert again == {"surface": None} | saved
     assert pickle.loads(pickle.dumps(fit)) == fit
 
 
@@ -59,6 +60,14 @@ def test_a_fit_for_something_else_is_refused(write, tmp_path, old, new, words):
     shutil.copy(SAVED, tmp_path)
     with pytest.raises(ungrasp.InvalidInput, match=words):
         ungrasp.load_scene(write(SCENE.replace(old, new)))
+
+
+def test_a_fit_for_another_surface_is_refused():
+    scene = scene_of({"outline": TEE}).replace(table={"surface": "abs"})
+    poses, paths = random_pushes(scene, 3)
+    log = ungrasp.Log.of(poses, paths, ungrasp.predict(scene, poses, paths))
+    with pytest.raises(ungrasp.InvalidInput, match="surface 'abs', not 'plywood'"):
+        ungrasp.calibrate(scene, log).replace(table={"surface": "plywood"})
 
 
 def test_a_fit_follows_its_object():

@@ -23,7 +23,7 @@ def step(number):
         path=path, lift=True, speed=0.05, height=0.007, travel_height=0.05, max_force=9
     )
     before = np.array([0.125 * number, 0.125 * number, 0.5])
-    after = before + (0.0425, -0.0075, -0.25)
+    after = np.add(before, (0.0425, -0.0075, -0.25))
     return Step(stroke, before, after, after, "=Bügel", 'it "slipped"; a little')
 
 

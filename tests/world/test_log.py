@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from ungrasp import InvalidInput, Log
+from benchmarks.parts import scene_of
+from ungrasp import InvalidInput, Log, replay
 
 PATHS = [np.linspace([0, i], [1, i], count) for i, count in enumerate([2, 5, 3, 40, 2, 7])]
 LOG = Log.of(np.arange(18).reshape(6, 3), PATHS, objects=list("abcdef"))
@@ -63,3 +64,20 @@ def test_a_log_is_immutable_even_after_pickling():
 def test_malformed_arrays(changes, message):
     with pytest.raises(InvalidInput, match=message):
         Log.of(**{"poses": [[0, 0, 0]], "paths": PATHS[:1]} | changes)
+
+
+@pytest.mark.parametrize("bad", [None, "a", 1.5, [[0]], {}, [1, "a"], np.full((1, 3), 1e300)])
+def test_a_wrong_argument_is_named(bad):
+    scene, path = scene_of({"disc": 0.04}), [[(0, 0), (1, 0)]]
+    log = Log.of([(0, 0, 0)], path)
+    for call in (
+        lambda: Log.of(log.poses, bad),
+        lambda: Log.of(log.poses, path, "a" if bad is None else bad),
+        lambda: Log.of_steps(bad),
+        lambda: Log.join(bad),
+        lambda: log.select(bad),
+        lambda: replay(scene, bad),
+        lambda: replay(bad, log),
+    ):
+        with pytest.raises(InvalidInput):
+            call()

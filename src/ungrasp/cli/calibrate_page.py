@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ungrasp.cli.calibrate_report import LABELS, STAGES, Report, distrusted
+from ungrasp.cli.calibrate_report import STAGES, Report, distrusted, parameters
 from ungrasp.pushing.calibration.fitting import Calibration
 from ungrasp.views.reports import document
 from ungrasp.views.reports.agreement import agreement, error_curves
-from ungrasp.views.reports.document import DEGREES, MM, apart, sentence, table
+from ungrasp.views.reports.document import MM, apart, sentence, table
 from ungrasp.views.reports.predictions import sketch_pushes
 from ungrasp.views.sketches.motions import logged_motions
 from ungrasp.world.log import Log
@@ -54,12 +54,10 @@ def _add_fit(page: document.Report, result: Calibration, lead: str) -> None:
     page.facts = {**page.facts, **facts}
     page.charts += [each | {"title": lead + each["title"]} for each in charts]
 
-    rows = []
-    for name, estimate in fit.parameters.items():
-        label, unit = LABELS[name]
-        value, low, high = np.multiply(estimate, {"mm": MM, "deg": DEGREES, "": 1}[unit])
-        note = "not determined" * (name in fit.undetermined)
-        rows.append([label, f"{value:z.2f} {unit}", f"{low:z.2f} to {high:z.2f} {unit}", note])
+    rows = [
+        [label, f"{value:z.2f} {unit}", f"{low:z.2f} to {high:z.2f} {unit}", note]
+        for label, unit, (value, low, high), note in parameters(fit)
+    ]
     if load := fit.load:
         rows.append(["μ m g", f"{load.force:.2f} N", f"{load.low:.2f} to {load.high:.2f} N", ""])
     page.tables.append(table(f"{lead}Parameters", ("Name", "Value", "90% interval", "Note"), rows))

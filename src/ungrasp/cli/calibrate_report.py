@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,11 +14,12 @@ from ungrasp.laws import GRAVITY
 from ungrasp.pushing.calibration.fitting import Calibration
 from ungrasp.pushing.calibration.summary import WILD
 from ungrasp.world.arrays import Array
+from ungrasp.world.fit import Fit
 from ungrasp.world.stroke import Stroke
 
 _MM, _DEGREES = 1000.0, 180 / np.pi
 STAGES = {"before": "no fit", "physics": "physics alone", "after": "the whole fit"}
-LABELS = {
+_LABELS = {
     "centre_x": ("centre of friction, x", "mm"),
     "centre_y": ("centre of friction, y", "mm"),
     "length": ("limit surface's c", "mm"),
@@ -93,6 +95,14 @@ def distrusted(result: Calibration) -> list[dict[str, Any]]:
     ]
 
 
+def parameters(fit: Fit) -> Iterator[tuple[str, str, Array, str]]:
+    """Each one's label and unit, its value and interval in that unit, and a note."""
+    for name, estimate in fit.parameters.items():
+        label, unit = _LABELS[name]
+        values = np.multiply(estimate, {"mm": _MM, "deg": _DEGREES, "": 1}[unit])
+        yield label, unit, values, "not determined" * (name in fit.undetermined)
+
+
 def _error(pair: Any) -> dict[str, float]:
     return {"error_mm": float(pair[0] * _MM), "error_deg": float(pair[1] * _DEGREES)}
 
@@ -124,12 +134,9 @@ def _print_fit(result: Calibration) -> None:
     else:
         print("Too few of them differ to measure its error. Log pushes from all sides.")
     print(f"\n{'Parameter':32}{'value':>8}    90% interval")
-    for name, estimate in fit.parameters.items():
-        label, unit = LABELS[name]
-        value, low, high = np.multiply(estimate, {"mm": _MM, "deg": _DEGREES, "": 1}[unit])
-        note = "  not determined" * (name in fit.undetermined)
-        label += f" [{unit}]" * bool(unit)
-        print(f"  {label:30}{value:8.2f} {low:7.2f} to {high:6.2f}{note}")
+    for label, unit, (value, low, high), note in parameters(fit):
+        heading = label + f" [{unit}]" * bool(unit)
+        print(f"  {heading:30}{value:z8.2f} {low:z7.2f} to {high:z6.2f}  {note}".rstrip())
     if load := fit.load:
         note = f"  so μ = {load.force / (result.selection.part.mass * GRAVITY):.2f}"
         print(f"  {'μ m g [N]':30}{load.force:8.2f} {load.low:7.2f} to {load.high:6.2f}{note}")

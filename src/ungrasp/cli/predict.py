@@ -44,8 +44,9 @@ def predict(
 
         canvas.check_picture_name(plot)
 
-    scene, logs = load_scene(scene_file), [load_log(each) for each in log_files]
-    replays = [replay(scene, log, object=name) for log in logs]
+    scene = load_scene(scene_file)
+    replays = [replay(scene, load_log(each, scene=scene), object=name) for each in log_files]
+    unfitted = report.without_fits(scene, replays)
     if output:
         write_table(output, report.columns(replays))
     if plot:
@@ -55,7 +56,8 @@ def predict(
 
         report_predictions(scene, replays).save(page)
     if as_json:
-        print_json(report.as_json(replays))
+        print_json(report.as_json(replays) | {"without_fit": unfitted})
     else:
         report.print_rows(replays)
         report.print_summary(replays, saved=list(filter(None, (output, plot, page))))
+        report.print_gain(replays, unfitted)

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ungrasp.pushing.replay import Replay
+from ungrasp.pushing.replay import Replay, replay
 from ungrasp.pushing.simulation import Status
+from ungrasp.world.scene import Scene
 
 _ERRORS = {"error_mm": 1000.0, "error_deg": 180 / math.pi}
 _MISHAPS = {
@@ -49,6 +50,16 @@ def _spread(errors: NDArray[Any]) -> dict[str, float] | None:
         return None
     median, p90 = np.percentile(errors, [50, 90]).tolist()
     return {"mean": float(errors.mean()), "median": median, "p90": p90}
+
+
+def without_fits(scene: Scene, replays: Sequence[Replay]) -> dict[str, Any] | None:
+    """The errors that the scene would have without its fits, if any bears on a measured push."""
+    logs, names = [each.log for each in replays], {fit.object for fit in scene.fits}
+    if not (names and any(names.intersection(log.objects[log.measured]) for log in logs)):
+        return None
+    bare = scene.replace(fits=())
+    summary = _summary([replay(bare, log) for log in logs])
+    return {key: summary[key] for key in _ERRORS}
 
 
 def _listed(values: NDArray[Any]) -> list[Any]:
@@ -104,14 +115,14 @@ def print_rows(replays: Sequence[Replay]) -> None:
         print()
 
 
-def _print_log(replay: Replay, count: int) -> None:
-    log, facts = replay.log, _facts([replay])
+def _print_log(each: Replay, count: int) -> None:
+    log, facts = each.log, _facts([each])
     width = max(map(len, {"object", *map(_plain, set(log.objects))}))
     errors = "  error [mm]  error [deg]" if log.measured.any() else ""
     print(f"Predicted end poses for {_plain(log.name)}")
     print(f"{'row':>7}  {'object':{width}}  {'x1 [m]':>11} {'y1 [m]':>11} theta1 [rad]{errors}")
     flags = [key for key in facts if key not in _ERRORS]
-    arrays = [log.lines, log.objects, *replay.poses.T, *facts.values()]
+    arrays = [log.lines, log.objects, *each.poses.T, *facts.values()]
     for start in range(0, count, 10_000):
         lines = []
         block = zip(*(a[start : min(start + 10_000, count)].tolist() for a in arrays), strict=True)
@@ -150,6 +161,14 @@ def print_summary(replays: Sequence[Replay], saved: Sequence[Path]) -> None:
     for label, key in (("position [mm]", "error_mm"), ("angle [deg]", "error_deg")):
         mean, median, p90 = total[key].values()
         print(f"{label:{len(heading)}}{mean:10.2f}{median:10.2f}{p90:17.2f}")
+
+
+def print_gain(replays: Sequence[Replay], unfitted: dict[str, Any] | None) -> None:
+    if unfitted:
+        means, total = {key: unfitted[key]["mean"] for key in _ERRORS}, _summary(replays)
+        print("\nWith no fit, the means are {:.2f} mm and {:.2f}°.".format(*means.values()))
+        if sum(total[key]["mean"] / max(means[key], 1e-6) for key in _ERRORS) > len(_ERRORS):
+            print("The fit does worse. If the table or the camera has changed, calibrate again.")
 
 
 def _print_logs(replays: Sequence[Replay]) -> None:

@@ -8,12 +8,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ungrasp.pushing.simulation import simulate
+from ungrasp.pushing.prediction import prepare
+from ungrasp.pushing.simulation import Status, follow, leaves_table
 from ungrasp.world.arrays import Array, Indices
 from ungrasp.world.errors import BadValue, InvalidInput
-from ungrasp.world.log import Log
+from ungrasp.world.log import Log, require_log
 from ungrasp.world.poses import separation
-from ungrasp.world.scene import Scene
+from ungrasp.world.scene import Scene, require_scene
 
 _HEIGHT_DECIMALS = 4
 """Logged heights within a tenth of a millimetre share one cross-section of a mesh."""
@@ -50,6 +51,8 @@ def replay(scene: Scene, log: Log, *, object: str | None = None) -> Replay:
         object: The object of rows that name none; rows that name another are passed over. By
             default, the scene's only object, or else the one that the log's file name holds.
     """
+    require_scene(scene)
+    require_log(log)
     log = log.on_table(scene)
     rows, guessed = len(log), None
     if object is not None:
@@ -111,8 +114,21 @@ def _predict(scene: Scene, log: Log, height: float | None) -> tuple[Array, NDArr
     poses, status = np.empty((len(log), 3)), np.empty(len(log), np.uint8)
     for rows, paths in log.batches():
         try:
-            result = simulate(scene, log.poses[rows], paths, samples=2, height=height)
+            poses[rows], status[rows] = _ends(scene, log.poses[rows], paths, height)
         except InvalidInput as error:
             raise InvalidInput(f"{log.name}: row {log.lines[rows[0]]}: {error}") from None
-        poses[rows], status[rows] = result.poses, result.status
     return poses, status
+
+
+def _ends(
+    scene: Scene, poses: Array, paths: Array, height: float | None
+) -> tuple[Array, NDArray[np.uint8]]:
+    """As `simulate` gives them. The course is followed only if it is needed to judge the edge."""
+    job = prepare(scene, poses, paths, None, None, None, height)
+    if scene.table.bounds and paths.shape[1] > 2:
+        course = follow(job, 2, None)
+        return course.poses, course.status
+    ends, status = job.push(None)
+    fallen = leaves_table(scene, scene.object(), np.stack([poses, ends], axis=1))
+    status[fallen] |= np.uint8(Status.OFF_TABLE)
+    return ends, status

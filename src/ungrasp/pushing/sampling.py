@@ -54,9 +54,9 @@ def sample(
     for name, value, least in (("count", count, 1), ("seed", seed, 0)):
         if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
             raise BadValue(name, value, f"must be a whole number, at least {least}")
-    if (total := math.prod(rows.shape) * len(ready) * int(count)) > _MOST_POSES:
+    if (total := (math.prod(rows.shape) or 1) * len(ready) * int(count)) > _MOST_POSES:
         raise InvalidInput(f"that is {total:,} poses, past {_MOST_POSES:,}: draw fewer at a time")
-    if total:
+    if math.prod(rows.shape):
         rows.check_values()
     starts, lines, shape = rows.filled()
     random = np.random.default_rng(seed)

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 
 from ungrasp.laws import GRAVITY
 from ungrasp.world.arrays import Array, frozen
-from ungrasp.world.cell import Pusher
+from ungrasp.world.cell import Pusher, Table
 from ungrasp.world.correction import Correction, Positive, Real
 from ungrasp.world.errors import BadValue, InvalidInput
 from ungrasp.world.objects import Object
@@ -130,8 +130,8 @@ class Fit(Section):
     """One object's calibration. docs/calibrating.md describes it, and its file.
 
     Attributes:
-        object, outline, height, pusher_radius, pusher_friction, frame: What it was made for, as
-            the scene gave them. The outline is the rings of what the tip meets at that height.
+        object, outline, height, pusher_radius, pusher_friction, frame, surface: What it was made
+            for, as the scene gave them. The outline is the rings that the tip meets at that height.
         pushes: How many it was made from.
         covariance: Of `physics.vector`.
         undetermined: The parameters that are still mostly the scene's own values.
@@ -148,6 +148,7 @@ class Fit(Section):
     distrusted: tuple[str, ...] = ()
     scatter: Scatter
     frame: Name
+    surface: Name | None = None
     pusher_radius: Positive
     pusher_friction: Friction
     height: Real
@@ -173,8 +174,8 @@ class Fit(Section):
         values[_LOGARITHMS] = np.exp(values[_LOGARITHMS])
         return dict(zip(PARAMETERS, map(Estimate._make, values.tolist()), strict=True))
 
-    def check(self, part: Object, pusher: Pusher, frame: str) -> None:
-        """Refuse another outline, pusher or frame than those that it was made for."""
+    def check(self, part: Object, pusher: Pusher, table: Table) -> None:
+        """Refuse another outline, pusher or table than those that it was made for."""
         own, radius, friction = self.physics.friction, pusher.radius, pusher.friction
         if abs(radius - self.pusher_radius) > _SAME:
             other = f"a pusher of radius {self.pusher_radius:g} m, not {radius:g} m"
@@ -182,8 +183,10 @@ class Fit(Section):
             other = f"a pusher with a friction of {own:.2f}, not {friction.middle:g}"
         elif not pusher.tool.is_round:
             other = f"a round tip, not the tool {pusher.tool.kind!r}"
-        elif frame != self.frame:
-            other = f"the frame {self.frame!r}, not {frame!r}"
+        elif table.frame != self.frame:
+            other = f"the frame {self.frame!r}, not {table.frame!r}"
+        elif self.surface and table.surface not in (None, self.surface):
+            other = f"the surface {self.surface!r}, not {table.surface!r}"
         elif not self._has_outline(part):
             other = f"another outline than that of {part.name!r}"
         else:

@@ -1,7 +1,7 @@
 """Recorded pushes: where each began, the pusher's path, and where the object was seen to end."""
 
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,11 +11,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from ungrasp.world import limits
 from ungrasp.world.arrays import Array, Indices, finite, floats, frozen, require
-from ungrasp.world.errors import InvalidInput, keyed
+from ungrasp.world.errors import BadValue, InvalidInput, keyed
 from ungrasp.world.outcome import Step
-from ungrasp.world.scene import Cell
+from ungrasp.world.scene import Cell, require_cell
 
 _BATCH_POINTS = 100_000
+_FARTHEST = (limits.COORDINATE, limits.COORDINATE, limits.ANGLE)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -61,8 +62,9 @@ class Log:
         require(
             "counts", self.counts.astype(float), self.counts >= 2, "a path needs two points or more"
         )
-        whole = np.isfinite(self.ends) | np.isnan(self.ends).all(axis=1, keepdims=True)
-        require("ends", self.ends, whole, "must be finite, or else NaN for the whole pose")
+        whole = (np.abs(self.ends) <= _FARTHEST) | np.isnan(self.ends).all(axis=1, keepdims=True)
+        allowed = f"must be finite and within {limits.COORDINATE:g} m, or NaN for the whole pose"
+        require("ends", self.ends, whole, allowed)
 
     @classmethod
     def of(
@@ -77,7 +79,7 @@ class Log:
         forces: ArrayLike | None = None,
     ) -> "Log":
         """A log of poses (N, 3) and N paths (K, 2), which may differ in length."""
-        each = [floats("paths", path, (2,)) for path in paths]
+        each = [floats("paths", path, (2,)) for path in paths] if np.iterable(paths) else []
         if not each or any(path.ndim != 2 for path in each):
             raise InvalidInput("paths must be one or more lists of [x, y] points")
 
@@ -99,6 +101,7 @@ class Log:
     @classmethod
     def of_steps(cls, steps: Sequence[Step]) -> "Log":
         """The log of an `Outcome`'s history."""
+        steps = _each("steps", steps, Step, "steps, as in outcome.history")
         unseen = np.full(3, np.nan)
         return cls.of(
             [step.before for step in steps],
@@ -112,6 +115,7 @@ class Log:
     @classmethod
     def join(cls, logs: Sequence["Log"]) -> "Log":
         """The rows of several logs, in order. Each keeps its line in its own file."""
+        logs = _each("logs", logs, Log, "logs, such as ungrasp.load_log(path) gives")
         arrays = [log._arrays() for log in logs]
         name = logs[0].name + (f" and {len(logs) - 1} more" if len(logs) > 1 else "")
         if len(frames := {log.frame or "table" for log in logs}) > 1:
@@ -165,7 +169,12 @@ class Log:
 
     def select(self, rows: ArrayLike | slice) -> "Log":
         """The log of some rows, given as a mask, indices or a slice."""
-        kept = np.arange(len(self))[rows]  # type: ignore[index]
+        try:
+            kept = np.atleast_1d(np.arange(len(self))[rows])  # type: ignore[index]
+            (_,) = kept.shape
+        except (IndexError, TypeError, ValueError):
+            allowed = f"must be a mask, indices or a slice, of {len(self):,} rows"
+            raise BadValue("rows", rows, allowed) from None
         arrays = {key: value[kept] for key, value in self._arrays().items() if key != "points"}
         counts = arrays["counts"]
         shifts = np.repeat(self._firsts[kept] - (np.cumsum(counts) - counts), counts)
@@ -173,6 +182,7 @@ class Log:
 
     def on_table(self, scene: Cell) -> "Log":
         """The same pushes in the table's frame. Refuses a `frame` that the scene does not know."""
+        require_cell(scene)
         with keyed(f"{self.name}: the frame", self.frame):
             if (transform := scene.transform(self.frame or None)) is None:
                 return self.replace(frame="") if self.frame else self
@@ -197,3 +207,15 @@ class Log:
     def _arrays(self) -> dict[str, NDArray[Any]]:
         keys = (each.name for each in dataclasses.fields(self))
         return {key: getattr(self, key) for key in keys if key not in ("name", "frame")}
+
+
+def _each(name: str, values: Any, kind: type, what: str) -> list[Any]:
+    listed = list(values) if isinstance(values, Iterable) else []
+    if not listed or not all(isinstance(each, kind) for each in listed):
+        raise BadValue(name, None, f"must be a list of one or more {what}")
+    return listed
+
+
+def require_log(log: object) -> None:
+    if not isinstance(log, Log):
+        raise BadValue("log", log, "must be a Log, such as ungrasp.load_log(path) gives")

@@ -183,7 +183,7 @@ class Scene(Cell, Drawable):
                 raise BadValue(f"fits[{index}].object", fit.object, "has a fit already")
             part = self.object(fit.object)
             with keyed(f"objects[{names.index(fit.object)}].fit", None):
-                fit.check(part, self.pusher, self.table.frame)
+                fit.check(part, self.pusher, self.table)
         return self
 
     def _check_on_table(self, key: str) -> None:

@@ -110,6 +110,7 @@ def fit_object(
         ),
         scatter=Scatter(**dict(zip(CAUSES, scales.clip(0, 10), strict=True)), elsewhere=elsewhere),
         frame=scene.table.frame,
+        surface=scene.table.surface,
         pusher_radius=scene.pusher.radius,
         pusher_friction=scene.pusher.friction,
         height=height,

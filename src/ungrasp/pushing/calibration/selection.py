@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from ungrasp.pushing.replay import replay
 from ungrasp.pushing.simulation import Status
 from ungrasp.world.arrays import Array
-from ungrasp.world.errors import BadValue, Declined, InvalidInput
-from ungrasp.world.log import Log
+from ungrasp.world.errors import Declined, InvalidInput
+from ungrasp.world.log import Log, require_log
 from ungrasp.world.objects import Object
 from ungrasp.world.poses import separation
 from ungrasp.world.scene import Scene, require_scene
@@ -40,8 +40,8 @@ def select(scene: Scene, logs: Log | Sequence[Log], name: str | None) -> list[Se
     """For each object that the logs name, or only for the object `name`."""
     require_round(scene)
     logs = logs if isinstance(logs, list | tuple) and logs else [logs]  # type: ignore[list-item]
-    if not all(isinstance(each, Log) for each in logs):
-        raise BadValue("log", logs[0], "must be a Log, such as ungrasp.load_log(path) gives")
+    for given in logs:
+        require_log(given)
     log = Log.join([each.on_table(scene) for each in logs])
     if not log.measured.any():
         raise InvalidInput(f"{log.name}: no row has a measured end. Give x1, y1 and theta1")
