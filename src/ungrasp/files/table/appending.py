@@ -6,6 +6,7 @@ import io
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from ungrasp.files.table.cells import Columns
 
@@ -29,7 +30,7 @@ def append_row(path: Path, table: Columns, values: Mapping[str, float | str]) ->
 def append_cells(path: Path, cells: Iterable[str], separator: str = ",") -> None:
     """Afterwards the whole row is on the disk, or else the file is as it was."""
     line = io.StringIO()
-    quoting = csv.QUOTE_ALL if separator == " " else csv.QUOTE_MINIMAL  # spaces hide an empty cell
+    quoting: Any = csv.QUOTE_ALL if separator == " " else csv.QUOTE_MINIMAL  # for empty cells
     csv.writer(line, delimiter=separator, quoting=quoting).writerow(cells)
     with path.open("a+b", buffering=0) as file:
         file.seek(0)
