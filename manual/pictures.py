@@ -121,4 +121,5 @@ def releasing():
 if __name__ == "__main__":
     for draw in (cones, limit_surfaces, toppling, releasing):
         name = f"physics-{draw.__name__.replace('_', '-')}.png"
-        save(draw(), Path(__file__).parents[1] / "docs" / "images" / name)
+        (path := Path(__file__).parents[1] / "docs" / "images" / name).unlink(missing_ok=True)
+        save(draw(), path)

@@ -1,15 +1,20 @@
 import errno
 import os
+import shutil
 import stat
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
+from pathlib import Path
 
 import pytest
 
 from ungrasp import InvalidInput
+from ungrasp.files import outputs
 from ungrasp.files.access import replacing
 
+ROOT = Path(__file__).parents[2]
 SCENE = 'table = {friction = 0.3}\nobjects = [{name = "a", disc = 0.03, height = 0.02, mass = 1}]'
 
 
@@ -76,3 +81,33 @@ def test_a_result_replaces_only_its_like(name, command, write):
     assert path.read_text() == "mine"
     path.write_text("")
     assert [command(*line).status for _ in range(2)] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("kind", "line"),
+    [
+        (outputs.ANIMATION, "demo --animation a.gif"),
+        (outputs.TRAJECTORY, "trajectory demo.toml --output a.csv"),
+        (outputs.PREDICTIONS, "predict scene.toml log.csv --output a.csv"),
+        (outputs.HAND, "throw throw.toml --output a.csv"),
+        (outputs.TRAJECTORY, "throw throw.toml --trajectory a.json"),
+    ],
+)
+def test_so_does_every_other_commands(kind, line, command, write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(ROOT / "examples" / "throw.toml", tmp_path)
+    shutil.copy(ROOT / "src" / "ungrasp" / "cli" / "demo.toml", tmp_path)
+    write(SCENE)
+    header = "x0,y0,theta0,pusher_x0,pusher_y0,pusher_x1,pusher_y1,x1,y1,theta1"
+    write(f"{header}\n0,0,0,-.04,0,0,0,.035,0,0\n", "log.csv")
+    path = write("mine", line.split()[-1])
+    assert "that ungrasp saved" in command(*line.split()).err
+    assert path.read_text() == "mine"
+    path.unlink()
+    assert command(*line.split()).status == 0
+    kind.check(path)
+
+
+def test_the_version_and_the_whole_summaries_are_printed(command):
+    assert command("--version").out == f"ungrasp {version('ungrasp')}\n"
+    assert "..." not in command("--help").out.partition("Commands:")[2]

@@ -4,20 +4,25 @@ import atexit
 import gc
 import io
 import sys
-from importlib import import_module
-from importlib.util import find_spec
+from typing import Annotated
 
 import typer
 
 from ungrasp.cli.calibrate import calibrate
 from ungrasp.cli.check import check
+from ungrasp.cli.common import writing_output
 from ungrasp.cli.demo import demo
+from ungrasp.cli.frames import frames
 from ungrasp.cli.free import free
+from ungrasp.cli.gather import gather
 from ungrasp.cli.play import play
 from ungrasp.cli.predict import predict
 from ungrasp.cli.push import push
+from ungrasp.cli.rehearse import rehearse
+from ungrasp.cli.ros import ros
 from ungrasp.cli.throw import throw
 from ungrasp.cli.topple import topple
+from ungrasp.cli.trajectory import trajectory
 from ungrasp.world.errors import Declined, Error
 
 app = typer.Typer(
@@ -28,12 +33,32 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (demo, check, predict, push, calibrate, free, topple, throw, play):
-    app.command()(command)
-for name in ("trajectory", "gather", "frames", "rehearse", "ros"):
-    if find_spec(f"{__name__}.{name}"):
-        settings = {"ignore_unknown_options": name == "ros"}
-        app.command(context_settings=settings)(getattr(import_module(f"{__name__}.{name}"), name))
+for command in (
+    *(demo, check, predict, push, calibrate, free, topple, gather, throw),
+    *(trajectory, frames, rehearse, play, ros),
+):
+    app.command(
+        short_help=(command.__doc__ or "").partition("\n")[0],  # wrapped, and not cut short
+        context_settings={"ignore_unknown_options": command is ros},
+    )(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"ungrasp {version('ungrasp')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -46,7 +71,8 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name may not fit the output's encoding.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(arguments, prog_name="ungrasp")
+        with writing_output():
+            app(arguments, prog_name="ungrasp")
     except Error as error:
         declined = isinstance(error, Declined)
         print(f"{'Declined' if declined else 'Error'}: {error}", file=sys.stderr)

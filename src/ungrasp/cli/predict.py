@@ -7,7 +7,6 @@ import typer
 
 from ungrasp.cli.common import AsJson, ObjectName, PictureFile, SceneFile, print_json
 from ungrasp.cli.reporting import ReportFile, check_report
-from ungrasp.world.errors import BadValue
 
 LogFiles = Annotated[
     list[Path], typer.Argument(metavar="LOG...", help="CSV files, with a row for each push.")
@@ -30,15 +29,16 @@ def predict(
     from ungrasp.cli import predict_report as report
     from ungrasp.files.access import check_not_input
     from ungrasp.files.log import load_log
+    from ungrasp.files.outputs import PREDICTIONS
     from ungrasp.files.results import write_table
     from ungrasp.files.scene import load_scene
     from ungrasp.pushing.replay import replay
 
-    if output and output.suffix.lower() != ".csv":
-        raise BadValue("--output", str(output), "must be a name that ends in .csv")
     for target in filter(None, (plot, output)):
         check_not_input(target, [scene_file, *log_files])
     check_report(page, [scene_file, *log_files])
+    if output:
+        PREDICTIONS.check(output)
     if plot:
         from ungrasp.views import canvas, predictions
 

@@ -15,11 +15,11 @@ from ungrasp.cli.running import (
     Job,
     PlanOnly,
     RobotName,
+    Seed,
     stroke_line,
     strokes,
     verdict,
 )
-from ungrasp.cli.running import Seed as Seed
 from ungrasp.world.errors import InvalidInput
 
 if TYPE_CHECKING:

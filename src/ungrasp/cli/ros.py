@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from ungrasp.cli.common import SceneFile
-from ungrasp.cli.push import Seed
+from ungrasp.cli.running import Seed
 from ungrasp.world.errors import BadValue
 
 _SIMULATE = "Be the robot instead: a MuJoCo arm and camera, for another `ungrasp ros` to drive."

@@ -60,16 +60,14 @@ class Job:
     report: Path | None
 
     def __post_init__(self) -> None:
-        from ungrasp.files.outputs import PICTURE
+        from ungrasp.files.outputs import ANIMATION, PICTURE
         from ungrasp.files.scene import load_scene
         from ungrasp.robots.naming import SIMULATORS
 
         if self.plot:
             PICTURE.check(self.plot)
         if self.animation:
-            from ungrasp.views.animation import check_animation_name
-
-            check_animation_name(self.animation)
+            ANIMATION.check(self.animation)
         check_report(self.report, [self.scene_file])
         self.scene, self.simulated = load_scene(self.scene_file), self.robot in SIMULATORS
 

@@ -7,7 +7,7 @@ import typer
 
 from ungrasp.cli.common import AsJson, PictureFile, print_json
 from ungrasp.cli.reporting import ReportFile, check_report
-from ungrasp.world.errors import BadValue, InvalidInput
+from ungrasp.world.errors import InvalidInput
 
 ThrowFile = Annotated[Path, typer.Argument(metavar="FILE.toml", help="The throw file.")]
 ModelName = Annotated[
@@ -47,7 +47,8 @@ def throw(
     """
     from ungrasp.cli import throw_report as report
     from ungrasp.files.access import blaming, check_not_input, free_name
-    from ungrasp.files.trajectory import check_trajectory_name, save_trajectory
+    from ungrasp.files.outputs import HAND, TRAJECTORY
+    from ungrasp.files.trajectory import save_trajectory
     from ungrasp.robots.timing import time_throw
     from ungrasp.throwing import fit, load_throw, save_hand
     from ungrasp.throwing.models import choose
@@ -56,14 +57,10 @@ def throw(
     from ungrasp.views import canvas, throws
     from ungrasp.views.reports.throws import report_grip_fit, report_throw
 
-    if output and output.suffix.lower() != ".csv":
-        raise BadValue("--output", str(output), "must be a name that ends in .csv")
     if landings and (compare or output or timed):
         raise InvalidInput("--fit does not go with --compare, --output or --trajectory")
-    if timed:
-        check_trajectory_name(timed)
-        if output and timed.resolve() == output.resolve():
-            raise InvalidInput("--output and --trajectory need different names")
+    if timed and output and timed.resolve() == output.resolve():
+        raise InvalidInput("--output and --trajectory need different names")
     plot = plot or free_name(Path("throw.png"))
     canvas.check_picture_name(plot)
     choose(model)
@@ -72,6 +69,10 @@ def throw(
     for each in filter(None, (plot, output, timed)):
         check_not_input(each, [*setup.files, *paths, landings or file])
     check_report(page, [*setup.files, *paths, landings or file])
+    if output:
+        HAND.check(output)
+    if timed:
+        TRAJECTORY.check(timed)
 
     with blaming(landings or file):
         if measured:

@@ -35,18 +35,11 @@ def trajectory(
     """Time a plan's strokes, with speed, acceleration and jerk limited, and save the poses."""
     import ungrasp
     from ungrasp.files.access import blaming, check_not_input
-    from ungrasp.files.trajectory import check_trajectory_name
-    from ungrasp.robots.timing import MotionLimits, load_trajectory, save_trajectory, time_plan
+    from ungrasp.files.outputs import TRAJECTORY
+    from ungrasp.robots.timing import MotionLimits, save_trajectory, time_plan
 
-    check_trajectory_name(output)
     check_not_input(output, filter(None, (scene_file, plan_file)))
-    if output.exists():
-        try:
-            load_trajectory(output)
-        except InvalidInput:
-            raise InvalidInput(
-                f"{output}: exists, and is not a trajectory. Choose a new name"
-            ) from None
+    TRAJECTORY.check(output)
     given = {"acceleration": acceleration, "jerk": jerk}
     given["speed"] = None if speed is None else quantity("--speed", speed, "m/s")
     limits = MotionLimits(**{name: value for name, value in given.items() if value is not None})

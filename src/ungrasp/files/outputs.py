@@ -50,7 +50,13 @@ class Kind(NamedTuple):
 
 PICTURE = Kind("a picture", (".png", ".svg", ".pdf"), (SIGNATURE,))
 REPORT = Kind("a report", (".html", ".htm"), ('<span class="brand">ungrasp</span>',))
+ANIMATION = Kind("an animation", (".gif",), (SIGNATURE,))
 PLAN = Kind("a plan", (".json",), ('"ungrasp plan"',))
+TRAJECTORY = Kind(
+    "a trajectory", (".csv", ".json"), ('"ungrasp trajectory"', "time (s),phase,x (m)")
+)
+HAND = Kind("a hand path", (".csv",), ("angle (rad),vx (m/s),vz (m/s),omega (rad/s)",))
+PREDICTIONS = Kind("a table", (".csv",), ("log,row,object,predicted_x1,",))
 
 
 def check_new(path: str | os.PathLike[str], overwrite: bool) -> None:

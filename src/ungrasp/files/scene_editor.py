@@ -1,10 +1,8 @@
 """Changing a scene file's frames, and nothing else in it."""
 
 import os
-import shutil
 import tomllib
 from collections.abc import MutableMapping
-from pathlib import Path
 from typing import Any
 
 import tomlkit
@@ -25,10 +23,7 @@ def save_frames(frames: Frames, path: str | os.PathLike[str]) -> None:
     before = (cell := load_scene(path, objects=False)).frames
     cell.replace(frames=frames)
     with blaming(path):
-        target = Path(path).resolve()  # a link stays a link
-        if not os.access(target, os.W_OK):
-            raise InvalidInput("is read-only")
-        whole = decode(content := read_bytes(target, limits.SCENE_BYTES))
+        whole = decode(content := read_bytes(path, limits.SCENE_BYTES))
         text = whole.replace("\r\n", "\n")
         if frames.tip and frames.tip != before.tip:
             text = _with(text, "tip", list(frames.tip))
@@ -36,9 +31,8 @@ def save_frames(frames: Frames, path: str | os.PathLike[str]) -> None:
             if (new := getattr(frames, key)) and new != (old := getattr(before, key)):
                 text = _with(text, key, _keys(new, old))
     edited = text.replace("\n", "\r\n") if "\r\n" in whole else text
-    with replacing(target) as scratch:
+    with replacing(path) as scratch:
         scratch.write_bytes(_encoded_like(content, edited))
-        shutil.copymode(target, scratch)
 
 
 def _encoded_like(content: bytes, text: str) -> bytes:

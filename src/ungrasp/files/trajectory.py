@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ungrasp.files.access import blaming, read_text, replacing
+from ungrasp.files.outputs import TRAJECTORY
 from ungrasp.files.results import plain_text, write_table
 from ungrasp.files.table import Column, read_table
 from ungrasp.world import limits
@@ -34,7 +35,7 @@ _UNITS = {"times": "s", "open_at": "s"} | {
 }
 
 
-def check_trajectory_name(path: str | os.PathLike[str]) -> bool:
+def _is_json(path: str | os.PathLike[str]) -> bool:
     """Whether the name is a JSON file's. One that is not a CSV file's either is refused."""
     if (suffix := Path(path).suffix.lower()) not in (".csv", ".json"):
         raise InvalidInput(f"{path}: a trajectory's name must end in .csv or .json")
@@ -45,7 +46,8 @@ def save_trajectory(path: str | os.PathLike[str], trajectory: Trajectory) -> Non
     """Write CSV or JSON, as the name says: whole, or not at all."""
     if not isinstance(trajectory, Trajectory):
         raise BadValue("trajectory", trajectory, "must be a Trajectory, and follow the file's name")
-    if not check_trajectory_name(path):
+    TRAJECTORY.check(path)
+    if not _is_json(path):
         return write_table(path, _columns(trajectory))
     content = {"format": _FORMAT, "version": _VERSION, "units": _UNITS, "quaternion_order": "xyzw"}
     for name in ("frame", "point", "open_at", "times", "phases", *_FIELDS):
@@ -69,7 +71,7 @@ def _columns(trajectory: Trajectory) -> dict[str, list[Any]]:
 
 def load_trajectory(path: str | os.PathLike[str]) -> Trajectory:
     """Read what `save_trajectory` wrote, even if a spreadsheet has saved it since."""
-    is_json = check_trajectory_name(path)
+    is_json = _is_json(path)
     with blaming(path):
         if not is_json:
             return _from_table(path)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -15,6 +14,7 @@ from matplotlib.transforms import Affine2D
 from PIL import Image
 
 from ungrasp.files.access import replacing
+from ungrasp.files.outputs import ANIMATION, SIGNATURE
 from ungrasp.pushing.planning.goals import Wanted
 from ungrasp.pushing.tools.gathering import GatherOutcome
 from ungrasp.views.canvas import BLUE, GREY, INK, MM, ORANGE, draw_shape
@@ -23,7 +23,6 @@ from ungrasp.views.motion import instants
 from ungrasp.views.runs import Course, draw_setting
 from ungrasp.views.strokes import ARM, arm_of
 from ungrasp.world.arrays import Array
-from ungrasp.world.errors import InvalidInput
 from ungrasp.world.objects import Object
 from ungrasp.world.outcome import Outcome
 from ungrasp.world.plan import Plan
@@ -36,16 +35,11 @@ _LEAST_PACE = 3.0
 """Seconds of robot time in each second shown."""
 
 
-def check_animation_name(path: str | os.PathLike[str]) -> None:
-    if Path(path).suffix.lower() != ".gif":
-        raise InvalidInput(f"{path}: an animation's name must end in .gif")
-
-
 def save_animation(
     scene: Scene, run: Outcome | Plan, path: str | os.PathLike[str], goal: Wanted | None = None
 ) -> None:
     """Between looks, each object moves as predicted, bent so as to end where it was seen."""
-    check_animation_name(path)
+    ANIMATION.check(path)
     course, picture = Course.of(run), Figure(figsize=(8, 4.5), dpi=100)
     canvas, axes = FigureCanvasAgg(picture), picture.add_axes((0, 0, 1, 1))
     axes.set_axis_off()
@@ -104,4 +98,12 @@ def save_animation(
     first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in frames)
     times = [_FRAME] * len(rest) + [_LAST_FRAME]
     with replacing(path) as scratch:
-        first.save(scratch, "GIF", save_all=True, append_images=rest, duration=times, loop=0)
+        first.save(
+            scratch,
+            "GIF",
+            save_all=True,
+            append_images=rest,
+            duration=times,
+            loop=0,
+            comment=SIGNATURE,
+        )

@@ -8,16 +8,15 @@ import re
 from base64 import b64encode
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ungrasp.files.access import replacing
+from ungrasp.files.outputs import REPORT
 from ungrasp.views.assets import page_files
 from ungrasp.views.sketches.plain import Sketch, to_json
-from ungrasp.world.errors import InvalidInput
 
 MM, DEGREES = 1000.0, 180 / np.pi
 _ENTRY = "report/main.js"
@@ -80,14 +79,9 @@ class Report:
         )
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        check_report_name(path)
+        REPORT.check(path)
         with replacing(path) as scratch:
             scratch.write_text(self.to_html(), encoding="utf-8", errors="replace")
-
-
-def check_report_name(path: str | os.PathLike[str]) -> None:
-    if Path(path).suffix.lower() not in (".html", ".htm"):
-        raise InvalidInput(f"{path}: a report's name must end in .html")
 
 
 def _encoded(text: str) -> str:
