@@ -188,7 +188,9 @@ def _add_plunger(body: Element, drives: Element, pusher: Pusher) -> Element:
     plunger = _add(body, "body", name=name, gravcomp=1)
     _add(plunger, "inertial", pos=(0, 0, 0), mass=_PLUNGER, diaginertia=(1e-5, 1e-5, 1e-5))
     stop = {"range": (0, _PLUNGER), "solreflimit": (0.004, 1), "solimplimit": (0.99, 0.99, 0.001)}
-    _add(plunger, "joint", name="press", type="slide", axis=(0, 0, 1), damping=2, **stop)
+    # Without the armature, suction drives the light plunger millimetres into a part in one step.
+    inertia = {"damping": 2, "armature": 0.1}
+    _add(plunger, "joint", name="press", type="slide", axis=(0, 0, 1), **inertia, **stop)
     _add(drives, "motor", name="press", joint="press", gear=-1)
     if pusher.tool.kind == "suction":
         most = (0, pusher.max_suction)
