@@ -10,6 +10,7 @@ from benchmarks.cell import random_task, run_task
 from benchmarks.parts import TEE
 from ungrasp import SimulatedRobot, push_to_pose
 from ungrasp.pushing.planning.edges import edge_room
+from ungrasp.robots.mujoco import MujocoRobot
 from ungrasp.world.poses import separation
 
 
@@ -34,6 +35,28 @@ class Untouchable:
 def test_it_reaches_goals_in_mujoco_under_hidden_conditions(kind, seed):
     outcome, truly, faults, _ = run_task(random_task(seed, kind), seed)
     assert truly, (outcome, faults)
+
+
+class Stiff(MujocoRobot):
+    """Its contacts hardly damp a part's rocking, which goes on while it waits."""
+
+    def __init__(self, scene, seed):
+        super().__init__(scene, seed=seed)
+        for solref, solimp in (self._softness, (self.model.geom_solref, self.model.geom_solimp)):
+            solref[:], solimp[:, :2] = (0.004, 1), (0.99, 0.999)
+
+    def wait(self, seconds):
+        self._advance(max(round(seconds / self.model.opt.timestep), 1))
+
+
+@pytest.mark.parametrize("seed", range(3, 8))
+def test_a_slim_round_part_is_not_rocked_over_by_stiff_contacts(task, seed):
+    random = np.random.default_rng(seed)
+    start, goal = random.uniform(-1, 1, (2, 3)) * (0.08, 0.08, 3)
+    part = {"box": None, "disc": random.uniform(0.0225, 0.027), "height": random.uniform(0.27, 0.3)}
+    scene = task(part | {"pose": start, "goal": goal}, camera={"delay": 0, "period": 0})
+    assert push_to_pose(scene, robot := Stiff(scene, seed)).reached
+    assert not robot.faults
 
 
 def test_strokes_leave_nothing_to_guess(task):
