@@ -47,6 +47,16 @@ def test_a_hard_turn_pivots_on_a_foot():
     assert to_table(end, feet[0]) == pytest.approx(feet[0], abs=2e-4)
 
 
+def test_a_part_that_is_pulled_by_a_small_hole_stays_with_the_tip():
+    scene = scene_of({"box": (0.14, 0.1), "holes": [{"disc": 0.012, "at": (0.04, 0)}]})
+    models = np.random.default_rng(0).uniform(
+        (-0.02, -0.02, 0.02, 0.1), (0.02, 0.02, 0.08, 0.5), (64, 4)
+    )
+    for end in ((0.15, 0.0), (0.1, 0.1), (0.03, -0.12)):
+        ends = rolled(scene, as_footings(models, 0.2), np.zeros(3), [(0.04, 0.0), end])
+        assert np.hypot(*(to_table(ends, (0.04, 0)) - end).T).max() < 0.009
+
+
 def test_strokes_in_mujoco_are_foreseen_better_as_they_are_learnt_from():
     misses = []
     for seed in range(8):

@@ -76,7 +76,9 @@ def _meet(
     edge = edges[index]
     nx, ny = -edge.ty, edge.tx
     gap, normal = (edge.x - x) * nx + (edge.y - y) * ny, ux * nx + uy * ny
-    own[5] = way = max(0.5 * normal + half - gap, 0.0) if normal > 0.0 else 0.0
+    # In a tight hollow the wrong edge may be met, whose overlap would grow from step to step.
+    most = 1.5 * (abs(dx) + abs(dy)) if normal > 0.0 else 0.0
+    own[5] = way = min(max(0.5 * normal + half - gap, 0.0), most)
     block[PX + i], block[PY + i] = x + (gap + radius) * nx, y + (gap + radius) * ny
     block[NX + i], block[NY + i] = nx, ny
     block[SLANT + i] = _slant(normal, uy * nx - ux * ny) if way > 0.0 else 0.0
@@ -85,7 +87,8 @@ def _meet(
 
 @inlined
 def _give_way(block: Any, i: int, own: Any) -> None:
-    way, slide, nx, ny = own[5], block[SLIDE + i], block[NX + i], block[NY + i]
+    block[SLIDE + i] = slide = min(max(block[SLIDE + i], -4.0), 4.0)
+    way, nx, ny = own[5], block[NX + i], block[NY + i]
     turn = min(max(way * block[TURN + i], -0.6), 0.6)
     vx = way * (nx - slide * ny) + turn * block[PY + i]
     vy = way * (ny + slide * nx) - turn * block[PX + i]

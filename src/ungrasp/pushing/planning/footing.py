@@ -51,7 +51,8 @@ class Rim:
         sides = points[edges["next"]] - points
         edges["length"] = np.hypot(*sides.T)
         (edges["x"], edges["y"]), (edges["tx"], edges["ty"]) = points.T, sides.T / edges["length"]
-        self._sizes = float(radius), 0.2 * section.equal_area_radius
+        tightest = min(edges["length"][loop].sum() for loop in loops) / (2 * np.pi)  # as of a hole
+        self._sizes = float(radius), min(0.2 * section.equal_area_radius, max(0.3 * tightest, 5e-4))
 
     def around(self, shares: Array) -> tuple[Array, Array]:
         """Where a touching tip is (N, 2), and the normals, at those shares of the way round."""
