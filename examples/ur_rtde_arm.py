@@ -37,8 +37,7 @@ class URRobot:
                 " is half a turn from the URDF's base_link"
             )
         self.scene, self.control, self.receive, self.observe = scene, control, receive, camera
-        self.touching = False
-        if not control.setTcp([0.0] * 6):  # poses are the flange's
+        if not (control.setTcp([0.0] * 6) and control.zeroFtSensor()):  # poses are the flange's
             raise ungrasp.Declined("the controller is not taking commands")
 
     def tip(self):
@@ -47,9 +46,10 @@ class URRobot:
         turn = Rotation.from_rotvec(rotation)
         axes = frames.base.matrix[:3, :3] @ turn.as_matrix()
         centre = frames.base.to_table(position + turn.apply(frames.tip))
-        return np.append(centre, np.arctan2(axes[1, 0], axes[0, 0])), np.arccos(
-            max(-1, min(-axes[2, 2], 1))
-        )
+        # The angle counts the last joint's whole turns, so that the next lift can unwind them.
+        wound = -self.receive.getActualQ()[5]
+        angle = np.unwrap([wound, np.arctan2(axes[1, 0], axes[0, 0])])[1]
+        return np.append(centre, angle), np.arccos(np.clip(-axes[2, 2], -1, 1))
 
     def flange(self):
         return np.array(self.receive.getActualTCPPose())
@@ -62,7 +62,10 @@ class URRobot:
     def can_execute(self, stroke):
         if stroke.press or stroke.suction:  # these need force control, or a valve
             return False
-        _, poses = self.plan(stroke, self.tip()[0] if stroke.lift else None, 0.2)
+        try:
+            _, poses = self.plan(stroke, self.tip()[0] if stroke.lift else None, 0.2)
+        except ungrasp.Declined:
+            return False
         return all(map(self.control.isPoseWithinSafetyLimits, poses))
 
     def push(self, stroke):
@@ -75,27 +78,28 @@ class URRobot:
             timed, poses = self.plan(stroke, start, PERIOD)
         except ungrasp.Declined as error:
             return ungrasp.Stopped(start[:2], str(error))
-        if not self.touching:
-            self.control.zeroFtSensor()
-        try:
-            reason = self.stream(stroke, timed, poses)
-        finally:
-            self.control.servoStop()
-        self.touching = reason is not None
+        reason, top = None, int(np.argmax(timed.phases == "lower"))
+        if top and not (reason := self.stream(stroke, poses[:top])):
+            self.control.zeroFtSensor()  # only here is the tool still, and sure to touch nothing
+        reason = reason or self.stream(stroke, poses[top:])
         return reason and ungrasp.Stopped(self.tip()[0][:2], reason)
 
-    def stream(self, stroke, timed, poses):
+    def stream(self, stroke, poses):
         """Returns why it stopped early, if it did."""
-        late = round(LATE / PERIOD)
-        for index, pose in enumerate(poses + poses[-1:] * late):  # the servo has to catch up
-            began = self.control.initPeriod()
-            taken = self.control.servoL(pose, 0.0, 0.0, PERIOD, LOOKAHEAD, GAIN)
-            if not taken or self.receive.isProtectiveStopped() or self.receive.isEmergencyStopped():
-                raise RuntimeError("the controller has stopped the arm")
-            if np.linalg.norm(self.receive.getActualTCPForce()[:3]) > stroke.max_force:
-                return f"the force passed {stroke.max_force:g} N"
-            recent = timed.positions[max(index - late, 0) : index + 1]
-            if np.linalg.norm(recent - self.flange()[:3], axis=1).min() > ASTRAY:
-                raise RuntimeError("the arm is not keeping up. Is the speed slider at 100%?")
-            self.control.waitPeriod(began)
+        late, positions = round(LATE / PERIOD), np.array(poses)[:, :3]
+        try:
+            for index, pose in enumerate(poses + poses[-1:] * late):  # the servo has to catch up
+                began = self.control.initPeriod()
+                taken = self.control.servoL(pose, 0.0, 0.0, PERIOD, LOOKAHEAD, GAIN)
+                halted = self.receive.isProtectiveStopped() or self.receive.isEmergencyStopped()
+                if halted or not taken:
+                    raise RuntimeError("the controller has stopped the arm")
+                if np.linalg.norm(self.receive.getActualTCPForce()[:3]) > stroke.max_force:
+                    return f"the force passed {stroke.max_force:g} N"
+                recent = positions[max(index - late, 0) : index + 1]
+                if np.linalg.norm(recent - self.flange()[:3], axis=1).min() > ASTRAY:
+                    raise RuntimeError("the arm is not keeping up. Is the speed slider at 100%?")
+                self.control.waitPeriod(began)
+        finally:
+            self.control.servoStop()
         return None

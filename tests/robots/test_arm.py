@@ -113,6 +113,13 @@ def test_what_it_cannot_do_is_refused_before_it_moves():
         np.testing.assert_array_equal(arm.joints, before)
 
 
+def test_the_wrist_unwinds_after_a_stroke_that_ends_past_half_a_turn():
+    arm = ArmRobot(box(pusher={"tool": "blade"}), limits=MotionLimits(turn_rate=2))
+    for angles in ([3.1, 3.2], [0, 0]):
+        assert arm.push(replace(PUSH, path=[(0, 0.1), (0.002, 0.1)], angles=angles)) is None
+    assert abs(arm.joints[5]) < np.pi
+
+
 def test_a_joint_that_passes_its_limit_is_a_fault():
     arm = ArmRobot(box())
     arm.speed_limits = np.full(6, 0.05)  # which its planning does not know of

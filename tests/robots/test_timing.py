@@ -235,3 +235,30 @@ def test_bad_input(changes, keys, words):
 def test_bad_limits(bad):
     with pytest.raises(ungrasp.InvalidInput, match=next(iter(bad))):
         MotionLimits(**bad)
+
+
+def test_the_approach_goes_round_a_hole_in_the_reach():
+    scene = SCENE.replace(pusher={"reach": {"ring": (0.2, 0.8)}})
+    stroke = stroke_of([(-0.3, 0), (-0.32, 0)])
+    for x, z in ((0.3, 0.2), (0.2, 0.007), (0.05, 0.1), (1, 0.1)):
+        timed = time_stroke(scene, stroke, start=(x, 0, z, 0.4))
+        ends = np.array([np.clip(x, 0.2, 0.8), 0.3])  # two tangents, and the arc between them
+        arc = 0.2 * (np.pi - np.arccos(0.2 / ends).sum())
+        shortest = abs(x - ends[0]) + np.sqrt(ends**2 - 0.2**2).sum() + arc
+        check(stroke, timed)
+        flight = timed.positions[timed.phases == "approach"]
+        radii = np.hypot(*flight.T[:2])
+        within = (radii > 0.197) & (radii < 0.803)
+        assert within[within.argmax() :].all()
+        assert flight[:, 2].min() == pytest.approx(stroke.travel_height)
+        assert np.linalg.norm(np.diff(flight[:, :2], axis=0), axis=1).sum() < 1.04 * shortest
+
+
+def test_what_is_out_of_reach_is_declined():
+    ring = SCENE.replace(pusher={"reach": {"ring": (0.2, 0.8)}})
+    with pytest.raises(ungrasp.Declined, match=r"leaves pusher\.reach"):
+        time_stroke(ring, stroke_of([(-0.3, 0), (0.3, 0)]))
+    slit = [(0, 0), (3, 0), (3, 3), (2, 3), (2, 0.01), (1, 0.01), (1, 3), (0, 3)]
+    split = SCENE.replace(pusher={"reach": np.divide(slit, 10)})
+    with pytest.raises(ungrasp.Declined, match="no way within"):
+        time_stroke(split, stroke_of([(0.25, 0.2), (0.26, 0.2)]), start=(0.05, 0.2, 0.1))

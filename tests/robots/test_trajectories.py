@@ -137,6 +137,15 @@ def test_files_lose_nothing(name, timed, throw):
         np.testing.assert_equal(vars(load_trajectory(name)), vars(saved))
 
 
+@pytest.mark.parametrize("kind", ["stroke", "throw"])
+def test_files_of_version_1_open_whole(kind):
+    saved = ROOT / "tests" / "files" / f"{kind}.trajectory.json"
+    content = json.loads(saved.read_text())
+    for timed in map(load_trajectory, (saved, saved.with_suffix(".csv"))):
+        np.testing.assert_equal(vars(timed), {key: content[key] for key in vars(timed)})
+        assert len(timed.spans) > 2
+
+
 def test_files_name_their_frame_units_and_order(timed):
     save_trajectory("a.csv", replace(timed, frame="=A1"))
     row = next(csv.DictReader(Path("a.csv").read_text().splitlines()))

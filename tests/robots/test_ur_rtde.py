@@ -35,7 +35,7 @@ class Controller:
     def __init__(self, lag=15, lean=0.0, wall=np.inf, halt=np.inf):
         turn = Rotation.from_rotvec((np.pi + lean, 0, 0)).as_rotvec()
         self.poses, self.sent = deque([[-0.4, 0.1, 0.2, *turn]], lag), []
-        self.wall, self.halt, self.servoing, self.zeroed = wall, halt, False, 0
+        self.wall, self.halt, self.servoing, self.zeroed = wall, halt, False, []
         self.part, self.trail = np.zeros(3), []
 
     def tip(self):
@@ -46,7 +46,8 @@ class Controller:
         return offset == [0.0] * 6
 
     def zeroFtSensor(self):
-        self.zeroed += 1
+        assert not self.servoing
+        self.zeroed.append(self.tip()[2])
         return True
 
     def isPoseWithinSafetyLimits(self, pose, /):
@@ -73,10 +74,17 @@ class Controller:
         if len(self.trail) > 20:
             self.part = ungrasp.predict(SCENE, self.part, self.trail[::5] + self.trail[-1:])
         self.servoing, self.trail = False, []
+        self.poses.extend([self.poses[0]] * self.poses.maxlen)
         return True
 
     def getActualTCPPose(self):
         return list(self.poses[0])
+
+    def getActualQ(self):
+        """Only the last joint turns the tool, and its axis points down."""
+        ahead = Rotation.from_rotvec([[0, 0, 0], *np.reshape(self.sent, (-1, 6))[:, 3:]])
+        x, y, _ = ahead.apply((1, 0, 0)).T
+        return [0.0] * 5 + [-np.unwrap(np.arctan2(y, x))[-1]]
 
     def getActualTCPForce(self):
         return [2e4 * max(self.tip()[0] - self.wall, 0), 0, 0, 0, 0, 0]
@@ -109,7 +117,22 @@ def test_it_stops_at_the_force_and_does_not_zero_a_loaded_sensor():
     assert stopped.at == pytest.approx((-0.0485, 0), abs=2e-4)
     assert not mock.servoing
     robot.push(replace(PUSH, path=[stopped.at, (-0.06, 0)], lift=False, max_force=50))
-    assert mock.zeroed == 1
+    robot.push(replace(PUSH, path=[(-0.06, 0), (-0.0495, 0)], lift=False))  # it ends loaded
+    robot.push(PUSH)
+    assert mock.zeroed == pytest.approx([0.07, 0.06, 0.06])
+
+
+def test_the_wrist_does_not_wind_up():
+    robot, mock = cell(SCENE.replace(pusher={"tool": "blade"}))
+    for angles in ([2.9, 3.3], [1, 1]) * 2:
+        assert robot.push(replace(PUSH, path=[(-0.2, 0), (-0.199, 0)], angles=angles)) is None
+        assert abs(mock.getActualQ()[5]) < 2 * np.pi
+    assert mock.getActualQ()[5] == pytest.approx(np.pi - 1)
+
+
+def test_a_stroke_that_cannot_be_timed_is_one_that_it_cannot_execute():
+    robot, _ = cell(SCENE.replace(pusher={"reach": {"disc": 0.05}}))
+    assert not robot.can_execute(PUSH)
 
 
 @pytest.mark.parametrize(

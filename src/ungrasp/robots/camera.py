@@ -43,8 +43,8 @@ class SimulatedCamera:
         self._times.append(time)
         self._moments.append(_Moment(poses, fallen or {}, tip))
 
-    def frame(self, now: float, fallen: Mapping[int, Array] | None = None) -> dict[str, Reading]:
-        """The latest frame. Any matrices in `fallen` are shown in place of what was recorded."""
+    def frame(self, now: float) -> dict[str, Reading]:
+        """The latest frame."""
         scene, camera = self._scene, self._scene.camera
         captured = now - camera.delay
         captured -= captured % camera.period if camera.period else 0.0
@@ -52,7 +52,7 @@ class SimulatedCamera:
             moment = self._moments[bisect.bisect_right(self._times, captured) - 1]
             noise = self._random.normal(0, np.take(camera.noise, (0, 0, 1)), moment.poses.shape)
             poses = list(moment.poses + noise)
-            for index, matrix in (fallen or moment.fallen).items():
+            for index, matrix in moment.fallen.items():
                 poses[index] = self._blurred(matrix)
             seen = {part.name: pose for part, pose in zip(scene.objects, poses, strict=True)}
             if moment.tip is not None and not scene.pusher.can_lift:

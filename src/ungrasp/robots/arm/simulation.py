@@ -8,6 +8,7 @@ from ungrasp.robots.arm import ur5
 from ungrasp.robots.arm.kinematics import Kinematics
 from ungrasp.robots.mujoco_cell import GIVE, MujocoCell
 from ungrasp.world.arrays import Array
+from ungrasp.world.poses import wrap
 from ungrasp.world.scene import Scene, require_scene
 from ungrasp.world.stroke import Stroke
 
@@ -33,9 +34,12 @@ class SimulatedArm(MujocoCell):
 
     @property
     def tip(self) -> Array:
-        """(x, y, z, angle) of the tool, in the table's frame."""
-        site = self.data.site("tip")
-        return np.append(site.xpos, np.arctan2(site.xmat[3], site.xmat[0]))
+        """(x, y, z, angle) of the tool, in the table's frame.
+
+        The angle counts the last joint's whole turns, so that the next lift can unwind them.
+        """
+        site, wound = self.data.site("tip"), -self.joints[-1]  # its axis points down
+        return np.append(site.xpos, wound + wrap(np.arctan2(site.xmat[3], site.xmat[0]) - wound))
 
     @property
     def force(self) -> Array:

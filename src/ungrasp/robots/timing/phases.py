@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ungrasp.mechanics.quasi_static import acceleration_limit, speed_limit
 from ungrasp.robots.timing.limits import MotionLimits, read_period
 from ungrasp.robots.timing.profile import Motion, follow, hold
+from ungrasp.robots.timing.reach import Reach
 from ungrasp.world.arrays import Array, finite
 from ungrasp.world.errors import BadValue, Declined, InvalidInput
 from ungrasp.world.poses import wrap
@@ -24,6 +25,8 @@ _FAR = 100.0
 """Metres. A position that is further out is in millimetres."""
 _BACKING = 0.02
 """Metres. A longer last leg may be a push, whichever way it goes."""
+_SWERVE = 0.002
+"""Metres by which the tip may cut a corner in the air."""
 _LOADING = 0.2
 """Seconds for a pad to take up its press, or a cup its suction."""
 
@@ -37,7 +40,8 @@ class Phases:
         pusher, tool = scene.pusher, scene.pusher.tool
         tops = [part.top for part in scene.objects] + [each.height for each in scene.obstacles]
         self._clear = max(tops) + pusher.radius + _CLEARANCE
-        self._reach = {"blade": tool.width / 2, "fingers": tool.spacing / 2}.get(tool.kind, 0.0)
+        self._span = {"blade": tool.width / 2, "fingers": tool.spacing / 2}.get(tool.kind, 0.0)
+        self._reach = Reach.of(scene)
         self._faces = tool.kind in ("blade", "fingers", "hook")
 
     def rise(self, stroke: Stroke, now: Array) -> Motion:
@@ -50,6 +54,8 @@ class Phases:
         """Each phase's name and its motion, from `now`, with `look` seconds of rest at the end."""
         points, gentle = self._points(stroke, now), self._gentle(stroke)
         first, top, holding = points[0], self._top(stroke), bool(stroke.press or stroke.suction)
+        if self._reach:
+            self._reach.check(stroke.path)
         if now is None:
             now = _at_height(first, top) if stroke.lift else first
         now = np.append(now, first[3])[:4]
@@ -62,7 +68,8 @@ class Phases:
                 ("lower", first, gentle),
             ):
                 if not np.array_equal(now, goal):
-                    yield phase, self._move(now, goal, limits)
+                    move = self._approach if phase == "approach" else self._move
+                    yield phase, move(now, goal, limits)
                     now = goal
             if holding:
                 yield "press", hold(first, _LOADING, self.period)
@@ -70,17 +77,26 @@ class Phases:
             _check_near(now, first)
             points = np.vstack([now, points])
         if stroke.height >= stroke.travel_height:
-            yield "hover", follow(points, gentle, self.period, self._reach)
+            yield "hover", follow(points, gentle, self.period, self._span)
         elif not stroke.until_force and _backs_off(stroke.path):
-            yield "contact", follow(points[:-1], gentle, self.period, self._reach)
+            yield "contact", follow(points[:-1], gentle, self.period, self._span)
             yield "retreat", self._move(points[-2], points[-1], gentle)
         else:
-            yield "contact", follow(points, gentle, self.period, self._reach)
+            yield "contact", follow(points, gentle, self.period, self._span)
         if look:
             yield "look", hold(points[-1], look, self.period)
 
     def _move(self, start: Array, end: Array, limits: MotionLimits | None = None) -> Motion:
-        return follow(np.array([start, end]), limits or self._free, self.period, self._reach)
+        return follow(np.array([start, end]), limits or self._free, self.period, self._span)
+
+    def _approach(self, start: Array, end: Array, limits: MotionLimits) -> Motion:
+        """Within reach, sinking and turning evenly along the way."""
+        if not self._reach or len(way := self._reach.way(start[:2], end[:2])) == 2:
+            return self._move(start, end, limits)
+        gone = np.append(0.0, np.linalg.norm(np.diff(way, axis=0), axis=1).cumsum())
+        points = np.hstack([way, start[2:] + np.outer(gone / gone[-1], (end - start)[2:])])
+        points[-1] = end
+        return follow(points, replace(limits, deviation=_SWERVE), self.period, self._span)
 
     def _top(self, stroke: Stroke) -> float:
         return max(stroke.travel_height, stroke.height, self._clear)
@@ -114,7 +130,7 @@ class Phases:
                 f"a push at {speed:.2g} m/s, on a table friction of {friction:g}, is too slow to"
                 " time. Give a higher speed, or a friction above 0"
             )
-        turn_rate = min(free.turn_rate, max(speed / max(TURNING, self._reach), 1e-3))
+        turn_rate = min(free.turn_rate, max(speed / max(TURNING, self._span), 1e-3))
         push = min(free.acceleration, push)
         return replace(free, speed=speed, acceleration=push, turn_rate=turn_rate)
 

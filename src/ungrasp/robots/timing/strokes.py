@@ -38,13 +38,15 @@ def time_stroke(
     scene's most slippery part is quasi-static.
 
     Args:
-        start: Where the tip is now: (x, y, z), or (x, y, z, angle) if the tool must turn. By
-            default it is over `path[0]` at the travel height, or on it if the stroke has no lift.
+        start: Where the tip is now: (x, y, z, angle), with the angle unwrapped. A round tool
+            may leave that out, if it is zero. By default the tip is over `path[0]` at the travel
+            height, or on it if the stroke has no lift.
         period: Seconds between samples.
         lift_after: End at the travel height. The next stroke must then be one that lifts.
 
     Raises:
-        Declined: If the stroke does not lift, and `start` is over 2 mm from its first point.
+        Declined: If the stroke does not lift, and `start` is over 2 mm from its first point; or
+            if the tip would have to leave `pusher.reach`.
     """
     if not isinstance(stroke, Stroke):
         raise BadValue("stroke", stroke, "must be a Stroke. For a Plan, use time_plan")
