@@ -115,8 +115,11 @@ def push_row(work: Work, batch: Batch, row: int, usual_force: float) -> None:
         if point and stop:
             reached = point - left / length
             break
-        stop, reached = stop & UNRESOLVED, float(point)  # the way in need not be finished
-        _put_tool(work, x, y, batch.angles[turns, point])
+        if stop:  # the way in has jammed: the tool goes on afresh from there, and so can leave
+            state.wary, state.cap = 0, 1e6
+        else:
+            _put_tool(work, x, y, batch.angles[turns, point])
+        stop, reached = stop & UNRESOLVED, float(point)
 
     scale = 1.0 * (not stop and reached > 0.0 and state.h > 0.0)
     if stop == JAMMED:
