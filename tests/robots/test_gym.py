@@ -244,3 +244,9 @@ def test_the_example_learns():
     before, after = runpy.run_path(ROOT / "examples/train_in_gym.py")["train"](rounds=50)
     assert after[0] < 0.5 * before[0]
     assert after[1] > 2 * before[1]
+
+
+def test_the_torch_example_learns_through_gymnasiums_wrappers():
+    shares = runpy.run_path(ROOT / "examples/train_with_torch.py")["train"](rounds=100)
+    assert max(next(shares) for _ in range(6)) < 0.5  # a puck can start on its goal
+    assert any(share > 0.5 for share in shares)

@@ -86,11 +86,9 @@ def test_a_jam_an_obstacle_and_the_reach_stop_the_tool():
     assert pushed(scene(BOX, obstacles=[WALL]), [1, 0], beside)[-1][0][0] == pytest.approx(
         0.095, abs=2e-5
     )
-    assert (
-        0.13
-        < pushed(scene(BOX, pusher={"reach": {"disc": 0.17}}), [1, 0], beside)[-1][0][0]
-        < 0.138
-    )
+    seen, *_, info = pushed(scene(BOX, pusher={"reach": {"disc": 0.17}}), [1, 0], beside)[-1]
+    assert 0.13 < seen[0] < 0.138
+    assert info["stopped"]
 
 
 @pytest.mark.parametrize("name", ["free/wall", "tools/blade", "topple"])
@@ -146,6 +144,34 @@ def test_random_friction_spreads_the_same_push():
         assert len(np.unique(envs.step(np.tile([1, 0.3], (20, 1)))[0][:, 5])) == count
 
 
+def test_random_friction_spreads_the_force_over_the_tables_range():
+    world = scene(BOX, table=TABLE | {"friction": (0.2, 0.4)}, pusher={"max_force": 1.3})
+    envs = gymnasium.make_vec(SCENE, 200, scene=world, random_friction=True)
+    envs.reset(seed=0, options=BEHIND)
+    info = envs.step(np.tile([1, 0], (200, 1)))[4]
+    frictions = info["force"][~info["stopped"]] / (0.4 * 9.81)
+    assert 0.17 < frictions.min() < 0.21
+    assert info["force"].max() == pytest.approx(1.3)
+    assert 0.2 < info["stopped"].mean() < 0.45  # it takes a friction of 0.33 to stop it
+
+
+def test_nothing_starts_behind_a_wall_or_out_of_reach():
+    """The door lets the tool through, and not the box."""
+    walls = [WALL | {"box": (0.02, 0.185), "at": (0.11, y)} for y in (-0.1075, 0.1075)]
+    walls += [WALL | {"box": (0.02, 0.4), "at": (-0.15, 0)}]
+    for world, inside in (
+        (scene(BOX, obstacles=walls), lambda x, y: (x > -0.14) & (x < 0.1)),
+        (scene(BOX, pusher={"reach": {"disc": 0.15}}), lambda x, y: np.hypot(x, y) < 0.102),
+    ):
+        envs = gymnasium.make_vec(SCENE, 300, scene=world, random_start=True)
+        tools, starts, goals = np.split(envs.reset(seed=0)[0].T, [2, 6])
+        assert inside(*starts[:2]).all()
+        assert inside(*goals[:2]).all()
+        assert np.ptp(goals[0]) > 0.15
+        assert tools[0].min() > -0.15
+        assert tools[0].max() > 0.12
+
+
 @pytest.mark.parametrize(
     ("words", "options"),
     [
@@ -182,3 +208,11 @@ def test_an_infos_poses_start_an_episode(objects):
         env = make(SCENE, scene=strewn(objects, 0))
         poses = env.reset(seed=0)[1]["poses"]
         assert np.array_equal(env.reset(options={"poses": poses, "goals": None})[1]["poses"], poses)
+
+
+def test_a_tip_that_has_sunk_into_a_braced_part_can_back_out():
+    world, pose = ungrasp.load_scene(EXAMPLES / "free/wall.toml"), (-2.765e-4, 1.0114e-3, 1.784e-4)
+    paths = np.array([0.0212114, -0.028941]) + np.array([[(0, 0), (0, y)] for y in (-0.01, 0.01)])
+    run = ungrasp.simulate(world, pose, paths)
+    assert run.stopped.tolist() == [False, True]
+    assert run.poses[0] == pytest.approx(pose, abs=1e-4)

@@ -68,15 +68,12 @@ def _build(digest: int) -> tuple[Callable[..., Any], ...]:
             angles[row, 1] = tools[row, 2] + turn * _clamp(spin, -1.0, 1.0)
         return sound
 
-    def follow(paths: Any, angles: Any, stops: Any, tools: Any) -> bool:
-        held = False
+    def follow(paths: Any, angles: Any, stops: Any, tools: Any) -> None:
         for row in range(len(tools) * (digest >= 0)):
             share = stops[row, 0]
-            held |= share == 0.0
             for axis in range(2):
                 tools[row, axis] += share * (paths[row, 1, axis] - paths[row, 0, axis])
             tools[row, 2] += share * (angles[row, 1] - angles[row, 0])
-        return held
 
     def judge(
         aims: Records, centres: Any, table: Box, poses: Any, goals: Any, away: Any, verdicts: Any
@@ -110,7 +107,7 @@ def _build(digest: int) -> tuple[Callable[..., Any], ...]:
     aims = read(numba.from_dtype(AIM), 1)
     entries: tuple[tuple[Callable[..., Any], Any], ...] = (
         (steer, types.boolean(real, real, box, read(real, 2), flat, deep, flat)),
-        (follow, types.boolean(deep, flat, flat, flat)),
+        (follow, void(deep, flat, flat, flat)),
         (judge, void(aims, flat, box, deep, deep, real[::1], types.uint8[::1])),
         (observe, void(flat, deep, deep, types.int64, flat)),
     )
@@ -121,7 +118,7 @@ steer, follow, judge, observe = _build(compiling.sources_digest("gym", "crowd"))
 """For `tools` (N, 3), `poses` (N, M, 3), and `goals` (N, G, 3), one for each of the `aims`.
 
 `steer` writes the tools' `paths` and `angles`, and returns false if an action is not finite.
-`follow` moves the tools as far along those as `stops` say, and returns true if one got nowhere.
+`follow` moves the tools as far along those as `stops` say.
 `judge` writes how far each row is from its goals, and its verdict.
 `observe` writes the tool, the objects and the first `shown` goals.
 """

@@ -73,7 +73,9 @@ class Pushing(Simulation):
         if random_friction:
             random = np.random.default_rng(0)
             self._pool = np.stack([draw_models(scene, a, _MODELS, random) for a in parts], axis=1)
-        self.rate, self.words = 1 / seconds, 1 + random_friction * -(-len(parts) // 4)
+            told = scene.table_friction(parts[task.movers[0]])
+            self._levels = random.uniform(*told, _MODELS).clip(1e-6) / max(told.middle, 1e-6)
+        self.rate, self.words = 1 / seconds, 1 + random_friction * (len(parts) // 4 + 1)
 
         self._centres = np.array([part.centre_of_mass[:2] for part in parts])
         spare = 2 * (tool.box[2] - task.table[2] + tool.stride) + np.hypot(*self._centres.T).max()
@@ -87,6 +89,9 @@ class Pushing(Simulation):
         self._tools, self._poses = np.zeros((count, 3)), np.zeros((count, len(parts), 3))
         self._goals = np.zeros((count, len(task.aims), 3))
         self._models = np.repeat(tool.models, count if random_friction else 1, axis=0)
+        # To multiply every table friction is to multiply every force, and to change no motion.
+        self._roughness = np.ones(len(self._models))
+        self._efforts = np.outer(self._roughness, (scene.pusher.max_force, 0.0, 0.0))
         self._away, self._verdicts = np.zeros(count), np.zeros(count, np.uint8)
         self._stops = np.zeros((count, 2))
 
@@ -119,12 +124,15 @@ class Pushing(Simulation):
         self._away[rows], self._verdicts[rows], self._stops[rows] = away, 0, (1.0, 0.0)
         if self._pool is not None:
             objects = np.arange(poses.shape[1])
-            picks = np.ascontiguousarray(words[:, 1:]).view(np.uint16)[:, objects] % _MODELS
-            self._models[rows] = self._pool[picks, objects]
+            picks = np.ascontiguousarray(words[:, 1:]).view(np.uint16) % _MODELS
+            self._models[rows] = self._pool[picks[:, objects], objects]
+            self._roughness[rows] = self._levels[picks[:, -1]]
+            self._efforts[rows, 0] = self._task.scene.pusher.max_force / self._roughness[rows]
 
     def step(self, actions: Array) -> tuple[Array, Flags]:
         task, before, away = self._task, self._away, np.empty(len(actions))
-        poses, self._stops = self._tool.move(actions, self._tools, self._poses, self._models)
+        state = self._tools, self._poses, self._models, self._efforts
+        poses, self._stops = self._tool.move(actions, *state)
         rules.judge(task.aims, self._centres, task.table, poses, self._goals, away, self._verdicts)
         self._poses, self._away = poses, away
         rewards = (before - away) / self._tool.stride + _BONUSES[self._verdicts]
@@ -139,7 +147,7 @@ class Pushing(Simulation):
             "fell": (verdicts & FELL).astype(bool),
             "disturbed": (verdicts & DISTURBED).astype(bool),
             "stopped": self._stops[:, 0] < 1.0,
-            "force": self._stops[:, 1].copy(),
+            "force": self._stops[:, 1] * self._roughness,
             "distance": self._away.copy(),
             "poses": self._poses.copy(),
         }

@@ -8,6 +8,7 @@ import shapely
 from ungrasp.kernels.gym.layout import AIM
 from ungrasp.kernels.gym.scattering import scatter
 from ungrasp.pushing.crowd.geometry import Shapes
+from ungrasp.robots.gym.rooms import rooms
 from ungrasp.robots.gym.simulation import Flags, Words
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import BadValue, InvalidInput
@@ -47,11 +48,9 @@ class Task:
         )
 
         shapes, top = Shapes(_DETAIL), shapely.box(*self.table)
-        reach = top.intersection(pusher.reach.shape.geometry) if pusher.reach else top
-        if not reach.area:
-            raise BadValue("pusher.reach", None, "must overlap the table")
-        reach = shapely.union_all([a for a in shapely.get_parts(reach) if a.area])
-        self._top, self._reach = shapes.add(Shape(top)), shapes.add(Shape(reach))
+        self._reach, self._room = map(
+            shapes.add, rooms(scene, top, [parts[i] for i in self.movers])
+        )
         self._parts = [shapes.add(part.footprint) for part in parts]
         self._walls = [shapes.add(each.shape) for each in scene.obstacles]
         self._drop = shapes.add(Shape(top.buffer(1.0, join_style="mitre").difference(top)))
@@ -112,11 +111,11 @@ class Task:
         places = np.concatenate([poses, np.zeros((len(poses), len(fixed), 3))], axis=1)
         drawn = np.append(drawn, np.zeros(len(fixed), bool))
         if (
-            at := scatter(*self._world, self._top, np.array(kinds + fixed), drawn, places, seeds)
+            at := scatter(*self._world, self._room, np.array(kinds + fixed), drawn, places, seeds)
         ) >= 0:
             raise InvalidInput(
                 f"the table has no room to put {what}{owners[at].name!r} at random:"
-                " give it a place in the scene, or widen table.bounds"
+                " give it a place in the scene, or widen table.bounds or pusher.reach"
             )
         poses[:] = places[:, : len(kinds)]
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import shapely
 
+from ungrasp.kernels.crowd.layout import BLOCKED
 from ungrasp.kernels.gym import rules
 from ungrasp.kernels.layout import OVERLAPPED
 from ungrasp.pushing.batch import some
@@ -15,8 +16,10 @@ from ungrasp.world.arrays import Array
 from ungrasp.world.scene import Scene
 
 _HEAD_START = 1e-3
-"""Metres: several times as far as a tool sinks into what stops it."""
+"""Metres: several times as far as a turning tool sinks into an obstacle."""
 _NO_MARKS = np.empty((1, 0))
+_ENDLESS = np.array([2**62])
+"""The solver's allowance. A step is short, so it is never given up."""
 
 
 class Tool:
@@ -34,7 +37,6 @@ class Tool:
         self.stride, self._arm = pusher.max_speed * seconds, pusher.footprint.radius_about((0, 0))
         self._turn = self.turns * self.stride / self._arm
         self._lead = min(_HEAD_START, pusher.radius if pusher.tips else pusher.tool.thickness)
-        self._efforts = np.array([[pusher.max_force, 0.0, 0.0]])
         self._reach = pusher.reach.shape.geometry if pusher.reach else None
         room = max(a.footprint.radius_about(a.centre_of_mass[:2]) for a in scene.objects)
         room += 2 * self._arm
@@ -46,7 +48,7 @@ class Tool:
         return np.asarray(shapely.intersects_xy(self._reach, places))
 
     def move(
-        self, actions: Array, tools: Array, poses: Array, models: Array
+        self, actions: Array, tools: Array, poses: Array, models: Array, efforts: Array
     ) -> tuple[Array, Array]:
         """Advance `tools` (N, 3). Returns the new poses, and each row's share done and force."""
         paths, angles = np.empty((len(tools), 2, 2)), np.empty((len(tools), 2))
@@ -55,43 +57,37 @@ class Tool:
         if self._reach is not None:
             beyond = ~self.in_reach(paths[:, 1])
             paths[beyond, 1] = paths[beyond, 0]
-        ends, _, stops = self._sweep(poses, paths, angles, models)
-        if rules.follow(paths, angles, stops, tools):
-            self._free(tools, poses, paths, angles, models, ends, stops)
+        ends, status, stops = self._sweep(poses, paths, angles, models, efforts)
+        rules.follow(paths, angles, stops, tools)
+        if self.turns and len(
+            rows := np.flatnonzero((stops[:, 0] == 0) & (status[:, 0] == BLOCKED))
+        ):
+            given = (some(each, rows) for each in (poses, paths, angles, models, efforts))
+            freed, *results = self._free(*given)
+            tools[rows[freed]], ends[rows[freed]], stops[rows[freed]] = (a[freed] for a in results)
+        if self._reach is not None:
+            stops[beyond, 0] = 0.0
         return ends, stops
 
-    def _free(
-        self,
-        tools: Array,
-        poses: Array,
-        paths: Array,
-        angles: Array,
-        models: Array,
-        *results: Array,
-    ) -> None:
-        """Let a tool leave what it has sunk into, which the solver takes for a fresh stop.
+    def _free(self, poses: Array, paths: Array, angles: Array, *rest: Array) -> tuple[Any, ...]:
+        """Let a tool leave an obstacle that it has turned into, which the solver never would.
 
         It tries again from a little way along its path, and that stands if it starts clear.
+        Returns where it does, and the tools' poses, the ends and the stops.
         """
-        ends, stops = results
-        rows = np.flatnonzero(stops[:, 0] == 0.0)
-        poses, paths, angles = poses[rows], paths[rows], angles[rows]
         ways, turns = paths[:, 1] - paths[:, 0], angles[:, 1] - angles[:, 0]
         shares = self._lead / np.hypot(np.hypot(*ways.T), self._arm * turns).clip(1.1 * self._lead)
         paths[:, 0] += shares[:, None] * ways
         angles[:, 0] += shares * turns
-        tried, status, reached = self._sweep(poses, paths, angles, some(models, rows))
-        places = np.column_stack([paths[:, 0], angles[:, 0]])
-        rules.follow(paths, angles, reached, places)
-        freed = (reached[:, 0] > 0.0) & ~(status & OVERLAPPED).any(axis=1)
-        rows = rows[freed]
-        tools[rows], ends[rows], stops[rows] = places[freed], tried[freed], reached[freed]
+        ends, status, stops = self._sweep(poses, paths, angles, *rest)
+        tools = np.column_stack([paths[:, 0], angles[:, 0]])
+        rules.follow(paths, angles, stops, tools)
+        return (stops[:, 0] > 0.0) & ~(status & OVERLAPPED).any(axis=1), tools, ends, stops
 
-    def _sweep(self, poses: Array, paths: Array, angles: Array, models: Array) -> tuple[Any, ...]:
+    def _sweep(self, poses: Array, *inputs: Array) -> tuple[Any, ...]:
         """The ends, status and stops. `Crowd.run` would cost several times as much as a step."""
         crowd, (count, objects, _) = self._crowd, poses.shape
-        inputs = poses, paths, angles, models, self._efforts, _NO_MARKS
         outputs = np.empty(poses.shape), np.empty((count, objects), np.uint8), np.empty((count, 2))
-        trace = np.empty((count, 0, objects, 7))
-        solver()(*crowd.world, crowd.tolerance, crowd.usual_force, *inputs, *outputs, trace)
+        batch = poses, *inputs, _NO_MARKS, *outputs, np.empty((count, 0, objects, 7))
+        solver()(*crowd.world, crowd.tolerance, crowd.usual_force, _ENDLESS, *batch)
         return outputs
