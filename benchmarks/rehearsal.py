@@ -13,7 +13,7 @@ import psutil
 import ungrasp
 from benchmarks.cell import random_task
 from benchmarks.parts import scene_of
-from ungrasp.pushing.engine import cores
+from ungrasp.pushing.threads import cores
 
 FIRST_SEED = 100_000
 

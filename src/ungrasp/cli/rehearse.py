@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from ungrasp.cli.common import AsJson, PictureFile, SceneFile, print_json, quantity
+from ungrasp.cli.reporting import ReportFile, check_report, reporting_refusal, save_report
 from ungrasp.world.errors import BadValue, InvalidInput
 
 if TYPE_CHECKING:
@@ -16,6 +17,9 @@ def _option(metavar: str, words: str, **more: Any) -> Any:
     return typer.Option(metavar=metavar, help=words, **more)
 
 
+Simulator = Annotated[
+    Literal["sim", "mujoco", "arm"], typer.Option(help="Built in, MuJoCo, or a UR5 in MuJoCo.")
+]
 Task = Annotated[
     Literal["push", "free", "topple"] | None,
     typer.Option(help="By default, push if an object has a goal."),
@@ -29,7 +33,7 @@ Surface = Annotated[
 def rehearse(
     scene_file: SceneFile,
     runs: Annotated[int | None, _option("N", "How many: 100 by default.")] = None,
-    robot: Annotated[Literal["sim", "mujoco"], typer.Option(help="The simulator.")] = "sim",
+    robot: Simulator = "sim",
     task: Task = None,
     seed: Annotated[int | None, _option("N", "For another set of runs.")] = None,
     shift: Annotated[str, _option("LENGTH", "Start each object this near to its pose.")] = "0",
@@ -49,6 +53,7 @@ def rehearse(
     replay: Annotated[int | None, _option("SEED", "Make that one run again, and draw it.")] = None,
     as_json: AsJson = False,
     plot: PictureFile = None,
+    report: ReportFile = None,
 ) -> None:
     """Run a task many times in a simulator: how often does it truly succeed, and how fast?
 
@@ -74,18 +79,19 @@ def rehearse(
 
         check_picture_name(plot)
         check_not_input(plot, [scene_file])
-        if journal and plot.resolve() == journal.resolve():
-            raise InvalidInput(f"{plot}: --plot and --journal need different names")
+    check_report(report, [scene_file])
+    if journal and journal.resolve() in [each.resolve() for each in (plot, report) if each]:
+        raise InvalidInput(f"{journal}: the journal needs a name of its own")
     varied = quantity("--shift", shift, "m"), quantity("--turn", turn, "rad")
     scene = ungrasp.load_scene(scene_file)
     settings = Job.checked(scene, robot, task, *varied, surface).settings
     if replay is not None:
-        raise typer.Exit(_replay(scene, replay, settings, as_json, plot))
+        raise typer.Exit(_replay(scene, replay, settings, as_json, plot, report))
 
     runs = 100 if runs is None else runs
     try:
-        with progress(runs) as show:
-            where = {
+        with reporting_refusal(report, scene, settings["task"]), progress(runs) as show:
+            where: dict[str, Any] = {
                 "workers": workers,
                 "scheduler": scheduler,
                 "journal": journal or not no_journal,
@@ -96,16 +102,22 @@ def rehearse(
     except KeyboardInterrupt:
         typer.echo("Interrupted." + " The same command resumes." * (not no_journal), err=True)
         raise typer.Exit(130) from None
-    tell(result, scene_file, as_json, plot, require)
+    tell(result, scene_file, as_json, plot, report, require)
     raise typer.Exit(int(result.interval[0] < (require or 0)))
 
 
 def _replay(
-    scene: "Scene", seed: int, settings: dict[str, Any], as_json: bool, plot: Path | None
+    scene: "Scene",
+    seed: int,
+    settings: dict[str, Any],
+    as_json: bool,
+    plot: Path | None,
+    report: Path | None,
 ) -> int:
     import traceback
 
     from ungrasp.apps.rehearsal import Cause, replay_run
+    from ungrasp.cli.rehearse_page import trial_page
     from ungrasp.cli.rehearse_report import save_picture
     from ungrasp.cli.running import stroke_line
     from ungrasp.files.access import free_name
@@ -113,17 +125,18 @@ def _replay(
     trial = replay_run(scene, seed, **settings)
     run, outcome = trial.run, trial.outcome
     saved = save_picture(trial.draw(), plot or free_name(Path(f"rehearsal-{seed}.png")))
+    files = {"picture": saved, "report": report and save_report(trial_page(trial), report)}
     if trial.error and not isinstance(trial.error, InvalidInput):
         traceback.print_exception(trial.error)
     if as_json:
-        report = {"success": run.cause is None, "picture": saved and str(saved)}
+        facts = {"success": run.cause is None} | {key: a and str(a) for key, a in files.items()}
         told = None if outcome is None else outcome.as_dict()
-        print_json(settings | run._asdict() | report | {"outcome": told})
+        print_json(settings | run._asdict() | facts | {"outcome": told})
     else:
         for number, stroke in enumerate(trial.strokes, start=1):
             print(stroke_line(number, stroke))
         print(f"Failed ({run.cause}): {run.reason.rstrip('.')}." if run.cause else "Succeeded.")
         print(f"It took {run.time:.1f} s, simulated. Its fingerprint is {run.fingerprint}.")
-        if saved:
-            print(f"Saved {saved}")
+        for path in filter(None, files.values()):
+            print(f"Saved {path}")
     return 3 if run.cause is Cause.DECLINED else int(run.cause is not None)

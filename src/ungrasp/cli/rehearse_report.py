@@ -14,11 +14,13 @@ import typer
 
 from ungrasp.apps.rehearsal import Rehearsal
 from ungrasp.cli.common import print_json
+from ungrasp.cli.reporting import save_report
 from ungrasp.world.errors import InvalidInput
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_PLACES = {"sim": "in the built-in simulator", "mujoco": "in MuJoCo", "arm": "on a UR5 in MuJoCo"}
 _RULES = {
     "push": "every object is within 1.25 times the tolerance of its goal",
     "free": "the object passes the grasp test",
@@ -68,41 +70,59 @@ def save_picture(picture: "Figure", path: Path) -> Path | None:
 
 
 def tell(
-    result: Rehearsal, scene_file: Path, as_json: bool, plot: Path | None, require: float | None
+    result: Rehearsal,
+    scene_file: Path,
+    as_json: bool,
+    plot: Path | None,
+    report: Path | None,
+    require: float | None,
 ) -> None:
     settings, (low, high) = result.settings, result.interval
     commands = [replay_command(scene_file, settings, each.seed) for each in result.failures]
     headline = f"{result.successes:,} of {result.runs:,} run{'s' * (result.runs > 1)} succeeded"
     span = f"{math.floor(low * 1e3) / 10:.1f}% to {math.ceil(high * 1e3) / 10:.1f}%"
+    rate = math.floor(result.successes * 1000 / result.runs) / 10
+    odds = [f"{rate:.1f}%, with a 95% Wilson interval of {span}."]
+    if require is not None:
+        odds += [
+            f"That {'shows' if low >= require else 'does not show'} {require * 100:g}% or more."
+        ]
+    where = _PLACES[settings["robot"]]
+    if settings["surface"] != "even":
+        where += f", with friction that varies as on {settings['surface']}"
+    notes = [
+        f"These runs were simulated {where}.",
+        f"A success is safe and reported, and on the true state {_RULES[settings['task']]}.",
+    ]
     if plot:
         from ungrasp.views.rehearsals import draw_rehearsal
 
         counts = {str(each.cause): each.count for each in result.failures}
         title = f"{headline}, simulated ({span})"
         plot = save_picture(draw_rehearsal(title, result.times, counts), plot)
+    if report:
+        from ungrasp.cli.rehearse_page import rehearsal_page
+
+        page = rehearsal_page(result, headline, " ".join(odds), notes, commands)
+        if require is not None:
+            page.tone = "good" if low >= require else "bad"
+        report = save_report(page, report)
     if as_json:
-        report = result.as_dict()
-        for failure, command in zip(report["failures"], commands, strict=True):
+        facts = result.as_dict()
+        for failure, command in zip(facts["failures"], commands, strict=True):
             failure["replay"] = command
-        files = {"journal": result.journal, "picture": plot}
+        files = {"journal": result.journal, "picture": plot, "report": report}
         kept = {key: path and str(path) for key, path in files.items()}
-        print_json(report | {"resumed": result.resumed} | kept)
+        print_json(facts | {"resumed": result.resumed} | kept)
         return
-    rate = math.floor(result.successes * 1000 / result.runs) / 10
-    print(f"{headline}: {rate:.1f}%, with a 95% Wilson interval of {span}.")
-    if require is not None:
-        print(f"That {'shows' if low >= require else 'does not show'} {require * 100:g}% or more.")
+    print(f"{headline}:", "\n".join(odds))
     if times := result.cycle_time:
         words = "Cycle time: median {median:.1f} s, 5% to 95% {p5:.1f} to {p95:.1f} s,"
         print(f"{words} longest {{max:.1f}} s.".format(**times))
     for failure, command in zip(result.failures, commands, strict=True):
         print(f"\n{failure.count:,} {failure.cause}, such as: {failure.reason}\n  {command}")
-    where = "MuJoCo" if settings["robot"] == "mujoco" else "the built-in simulator"
-    if settings["surface"] != "even":
-        where += f", with friction that varies as on {settings['surface']}"
-    print(f"\nThese runs were simulated in {where}.")
-    print(f"A success is safe and reported, and on the true state {_RULES[settings['task']]}.")
+    print("", *notes, sep="\n")
     if result.resumed:
         print(f"{result.resumed:,} of them came from {result.journal}")
-    if plot:
-        print(f"Saved {plot}")
+    for path in filter(None, (plot, report)):
+        print(f"Saved {path}")

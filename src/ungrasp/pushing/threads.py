@@ -2,17 +2,32 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 _Result = TypeVar("_Result")
 _worker = threading.local()
+_alone = ContextVar("alone", default=False)
 
 
 def cores() -> int:
-    """How many cores this process may use."""
+    """How many cores this process may use, or one within `one_core`."""
+    if _alone.get():
+        return 1
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """For a caller that is one of many workers. Other threads are not affected."""
+    before = _alone.set(True)
+    try:
+        yield
+    finally:
+        _alone.reset(before)
 
 
 def abandoned() -> bool:

@@ -35,8 +35,8 @@ class Job:
         if seed == 2:
             os._exit(1)
         print("noise")
-        from ungrasp.pushing import crowd
-        return Run(seed, None, f"{os.getpid()} {os.environ['OMP_NUM_THREADS']} {crowd.cores()}")
+        from ungrasp.pushing.threads import cores
+        return Run(seed, None, f"{os.getpid()} {os.environ['OMP_NUM_THREADS']} {cores()}")
 '''
 
 

@@ -1,4 +1,7 @@
-"""A real scheduler and two worker processes, on loopback."""
+"""A real scheduler and two worker processes, on loopback.
+
+Dask does not replace a worker that dies as it starts, so the tests that kill workers come last.
+"""
 
 import socket
 import sys
@@ -29,6 +32,38 @@ def client(killer_folder):
     sys.path.remove(str(killer_folder))
 
 
+def test_a_worker_with_other_code_is_an_error(client, scene, monkeypatch):
+    monkeypatch.setattr(job.Job, "versions", lambda _: job.versions() | {"ungrasp": "9"})
+    with pytest.raises(ungrasp.Error, match=r"worker at tcp://127.* there, and 9 here"):
+        ungrasp.rehearse(scene, 4, scheduler=client)
+
+    def hide():
+        import sys
+
+        sys.hidden = {name: each for name, each in sys.modules.items() if "ungrasp" in name}
+        sys.modules.update(dict.fromkeys([*sys.hidden, "ungrasp"]))
+
+    def restore():
+        import sys
+
+        del sys.modules["ungrasp"]
+        sys.modules.update(sys.hidden)
+
+    client.run(exec, "import ungrasp.apps.rehearsal.identity", {})  # so none is half imported
+    client.run(hide)
+    with pytest.raises(ungrasp.Error, match="has no ungrasp"):
+        ungrasp.rehearse(scene, 4, scheduler=client)
+    client.run(restore)
+
+
+def test_an_address_of_the_wrong_server(client, scene, monkeypatch):
+    monkeypatch.setattr(cluster, "_CONNECTING", 0.5)
+    page = f"127.0.0.1:{client.cluster.scheduler.http_server.port}"
+    for address in (page, *list(client.nthreads())[:1]):
+        with pytest.raises(ungrasp.InvalidInput, match="no Dask scheduler answered"):
+            ungrasp.rehearse(scene, 1, scheduler=address)
+
+
 def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(client, scene, here):
     """The scene has a mesh and a fit that are in no file."""
     fit = ungrasp.load_fit(Path(__file__).parents[2] / "files" / "tee.fit.json")
@@ -51,34 +86,9 @@ def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(client, scen
 
 
 def test_a_run_that_always_kills_its_worker_is_reported(client, tmp_path):
-    killer = import_module("killer").Job(tmp_path, job.versions(False))
+    killer = import_module("killer").Job(tmp_path, job.versions())
     runs = sorted(cluster.run_on_cluster(killer, iter(range(4)), client))
     assert [run[:2] for run in runs] == [(0, None), (1, None), (2, Cause.CRASHED), (3, None)]
-
-
-def test_a_worker_with_other_code_is_an_error(client, scene, monkeypatch):
-    ours = job.versions(False)
-    monkeypatch.setattr(job, "versions", lambda _: ours | {"ungrasp": "9"})
-    with pytest.raises(ungrasp.Error, match=r"worker at tcp://127.* there, and 9 here"):
-        ungrasp.rehearse(scene, 4, scheduler=client)
-
-    def uninstall():
-        import sys
-
-        sys.modules.update({name: None for name in (*sys.modules, "ungrasp") if "ungrasp" in name})
-
-    client.wait_for_workers(2)
-    client.run(uninstall)
-    with pytest.raises(ungrasp.Error, match="has no ungrasp"):
-        ungrasp.rehearse(scene, 4, scheduler=client)
-
-
-def test_an_address_of_the_wrong_server(client, scene, monkeypatch):
-    monkeypatch.setattr(cluster, "_CONNECTING", 0.5)
-    page = f"127.0.0.1:{client.cluster.scheduler.http_server.port}"
-    for address in (page, *list(client.nthreads())[:1]):
-        with pytest.raises(ungrasp.InvalidInput, match="no Dask scheduler answered"):
-            ungrasp.rehearse(scene, 1, scheduler=address)
 
 
 def test_a_scheduler_that_is_not_there(scene, monkeypatch):

@@ -29,17 +29,22 @@ def test_the_guide(command, write, here):
 def test_a_failure_replays_bit_for_bit(command, scene_file, here, monkeypatch):
     monkeypatch.setattr(judging, "SLACK", 0.3)
     options = "--runs", 6, "--seed", 2, "--shift", "7 mm", "--turn", "3 deg", "--surface", "abs"
-    ran = command("rehearse", scene_file, *options, "--json", "--require", 0.9, "--plot", "a.svg")
+    files = "--plot", "a.svg", "--report", "a.html"
+    ran = command("rehearse", scene_file, *options, "--json", "--require", 0.9, *files)
     report = json.loads(ran.out)
     (failure,) = report["failures"]
     assert (ran.status, failure["cause"]) == (1, "false success")
     assert failure["count"] + report["successes"] == 6
     assert failure["replay"] in command("rehearse", scene_file, *options).out
-    again = command(*shlex.split(failure["replay"])[1:], "--json")
+    again = command(*shlex.split(failure["replay"])[1:], "--json", "--report", "b.html")
     replayed = json.loads(again.out)
     assert (again.status, replayed["outcome"]["reached"]) == (1, True)
     assert all(replayed[key] == failure[key] for key in ("seed", "reason", "fingerprint"))
     assert Path(replayed["picture"]).exists()
+    many, one = (Path(each["report"]).read_text("utf-8") for each in (report, replayed))
+    assert f'bad"><h1>{report["successes"]} of 6 runs succeeded' in many
+    assert failure["replay"] in many
+    assert 'bad"><h1>Failed: false success' in one
 
 
 def test_a_scene_that_is_always_declined(command, scene_file, here):
@@ -88,6 +93,8 @@ def test_progress_on_a_terminal_and_ctrl_c(command, scene_file, here, monkeypatc
         ("--journal .", "is not a file"),
         ("--journal /dev/null/j", "--no-journal"),
         ("--plot a.txt", ".png"),
+        ("--report a.txt", ".html"),
+        ("--report a.html --journal a.html", "a name of its own"),
     ],
 )
 def test_bad_input(command, scene_file, here, options, words):

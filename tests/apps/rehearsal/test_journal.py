@@ -54,8 +54,7 @@ def test_jobs_are_never_mixed(scene, made, monkeypatch):
     differs("seed 0 there, and 1 here", seed=1)
     differs("surface plywood there", surface="abs")
     differs("shift", shift="1 mm")
-    ours = job.versions(False)
-    monkeypatch.setattr(job, "versions", lambda _: ours | {"ungrasp": "9"})
+    monkeypatch.setattr(job.Job, "versions", lambda _: job.versions() | {"ungrasp": "9"})
     differs("another version of the code")
     assert Path("j").read_bytes() == kept
 
@@ -77,11 +76,12 @@ def test_a_users_file_is_left_alone(scene, made, content):
     assert Path("mine").read_bytes() == content
 
 
-def test_a_crash_is_tried_again_by_the_next_command(scene, made):
+@pytest.mark.parametrize("cause", [Cause.CRASHED, Cause.ERROR])
+def test_a_crash_or_an_error_is_tried_again_by_the_next_command(scene, made, cause):
     path = ungrasp.rehearse(scene, 1).journal
     with path.open("a") as file:
-        print(json.dumps(Run(1, Cause.CRASHED)._asdict()), file=file)
-    assert load_journal(path).failures[0].cause is Cause.CRASHED
+        print(json.dumps(Run(1, cause)._asdict()), file=file)
+    assert load_journal(path).failures[0].cause is cause
     assert ungrasp.rehearse(scene, 2).rate == load_journal(path).rate == 1
 
 

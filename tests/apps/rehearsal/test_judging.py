@@ -1,3 +1,4 @@
+import ast
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ import ungrasp
 from benchmarks import freeing, toppling
 from benchmarks.parts import TEE
 from ungrasp.apps.rehearsal import Cause, Run, replay_run, trial
-from ungrasp.apps.rehearsal.judging import cause_of
+from ungrasp.apps.rehearsal.judging import REASONS, STOPS, cause_of
 from ungrasp.apps.rehearsal.starts import scattered
 from ungrasp.apps.rehearsal.summary import Tally
 
@@ -93,7 +94,7 @@ def test_the_tasks_own_reasons_have_causes(scene):
         def observe(self):
             return {} if self.poses.any() else super().observe()
 
-    named = scene.replace(objects=[scene.object().replace(name="stalled")])
+    named = scene.replace(objects=[scene.object().replace(name="stalled:")])
     for robot, budget, cause in (
         (ungrasp.SimulatedRobot, 1, Cause.BUDGET),
         (Stuck, None, Cause.SURPRISE),
@@ -102,6 +103,27 @@ def test_the_tasks_own_reasons_have_causes(scene):
         reason = ungrasp.push_to_pose(named, robot(named), max_strokes=budget).reason
         assert cause_of(named, reason) is cause
     assert cause_of(named, "something new") is Cause.GAVE_UP
+
+
+@pytest.mark.parametrize(
+    ("table", "folders"), [(REASONS, ("pushing", "pregrasp")), (STOPS, ("robots",))]
+)
+def test_every_phrase_that_names_a_cause_is_still_said(table, folders):
+    package, said = Path(ungrasp.__file__).parent, []
+    for file in (file for folder in folders for file in (package / folder).rglob("*.py")):
+        nodes = list(ast.walk(ast.parse(file.read_bytes())))
+        docs = {node.value for node in nodes if isinstance(node, ast.Expr)}
+        said += [str(a.value) for a in nodes if isinstance(a, ast.Constant) and a not in docs]
+    text = "\n".join(said)
+    assert [each for phrases in table.values() for each in phrases if each not in text] == []
+
+
+def test_the_whole_arm_and_its_limits(scene):
+    made = replay_run(scene, 0, robot="arm")
+    assert made.run.cause is None
+    assert made.run.time > made.outcome.robot_time  # it has to speed up and slow down
+    far = scene.replace(frames={"base": {"name": "base_link", "position": (-1.2, 0, 0)}})
+    assert replay_run(far, 0, robot="arm").run.cause in (Cause.ARM, Cause.DECLINED)
 
 
 def test_starts_vary_within_their_limits_and_never_overlap():
@@ -134,6 +156,26 @@ def test_a_fits_offset_is_not_held_against_the_task(scene):
     near, far = (replay_run(scene.replace(objects=[tee], fits=[each]), 0).run for each in fits)
     assert near == far
     assert near.cause is None
+    assert fit.correction
+    plain = scene.replace(objects=[tee], fits=[fit.replace(correction=None)])
+    assert replay_run(plain, 0).run == near
+
+
+def test_mujoco_has_the_centre_and_the_friction_that_a_fit_found(scene, monkeypatch):
+    fit = ungrasp.load_fit(Path(__file__).parents[2] / "files" / "tee.fit.json")
+    tee = scene.object().replace(name="part", box=None, outline=TEE, com_uncertainty=0.03)
+    found = fit.physics.replace(centre=np.add(tee.shape.centroid, (0.02, 0.01)), friction=0.16)
+    steady = fit.scatter.replace(centre=0.01, friction=0.01)
+    fitted, truths = (
+        scene.replace(objects=[tee], fits=[fit.replace(physics=found, scatter=steady)]),
+        [],
+    )
+    monkeypatch.setattr(trial, "_attempt", lambda _, cell, __: truths.append(cell.robot.truth))
+    for seed in range(3):
+        replay_run(fitted, seed, robot="mujoco")
+        part = truths[seed].object()
+        assert part.centre_of_mass[:2] == pytest.approx(found.centre, abs=0.004)
+        assert part.pusher_friction.middle == pytest.approx(0.16, rel=0.2)
 
 
 @pytest.mark.parametrize("robot", ["sim", "mujoco"])

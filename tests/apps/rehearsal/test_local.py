@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -12,6 +13,9 @@ import pytest
 
 import ungrasp
 from ungrasp.apps.rehearsal import Cause, local
+from ungrasp.apps.rehearsal.worker import Runner
+from ungrasp.pushing import engine
+from ungrasp.pushing.threads import cores
 
 SCRIPT = """
 import json, signal, sys, ungrasp
@@ -65,11 +69,11 @@ def test_a_dead_worker_loses_no_run(killer_folder, tmp_path, monkeypatch):
     assert not any(psutil.pid_exists(int(run.reason.split()[0])) for run in runs if not run.cause)
 
 
-@pytest.mark.parametrize(("runs", "cores", "started"), [(5, 64, 1), (40, 64, 3), (1000, 2, 2)])
-def test_workers_follow_the_job_and_the_affinity(scene, monkeypatch, runs, cores, started):
+@pytest.mark.parametrize(("runs", "count", "started"), [(5, 64, 1), (40, 64, 3), (1000, 2, 2)])
+def test_workers_follow_the_job_and_the_affinity(scene, monkeypatch, runs, count, started):
     """These workers cannot start, which must be an error, and no run's fault."""
     crews, end = [], local._Worker.end
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(cores), raising=False)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(count), raising=False)
     monkeypatch.setattr(local, "_START", "raise SystemExit(7)")
 
     def counted(worker):
@@ -84,6 +88,14 @@ def test_workers_follow_the_job_and_the_affinity(scene, monkeypatch, runs, cores
     with pytest.raises(ungrasp.Error, match=r"no worker could be started.*status 7"):
         ungrasp.rehearse(scene, runs)
     assert crews[0] == started
+
+
+def test_a_run_leaves_a_workers_other_work_its_cores(killer_folder, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(killer_folder)
+    monkeypatch.setenv("OMP_NUM_THREADS", "8")
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(4), raising=False)
+    run = Runner(pickle.dumps(import_module("killer").Job(tmp_path))).run(0)
+    assert (run.reason.split()[-1], cores(), engine.cores()) == ("1", 4, 4)
 
 
 def test_a_kernel_is_compiled_once(write):

@@ -45,7 +45,7 @@ def rehearse(
     Args:
         scene: Needs `table.bounds`.
         runs: How many.
-        robot: "sim", the built-in simulator, or "mujoco".
+        robot: "sim", the built-in simulator; "mujoco"; or "arm", a UR5 in MuJoCo.
         task: "push", "free" or "topple". By default, "push" if any object has a goal; "topple"
             for a lone object that `may_topple` and is not the task's target; and otherwise "free".
         seed: Run i has the seed `seed` * 1,000,000 + i.
@@ -77,7 +77,7 @@ def rehearse(
     with ExitStack() as stack:
         book = stack.enter_context(closing(Journal(path, header))) if path else None
         for run in book.runs() if book else ():
-            if run.cause is not Cause.CRASHED:  # the machine may have been to blame
+            if run.is_final:
                 tally.add(run)
         resumed = tally.done
         tell(tally.done, tally.failed)

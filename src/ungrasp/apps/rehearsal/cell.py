@@ -1,4 +1,4 @@
-"""Either simulator, with a record of what it was asked and a view of what is truly there."""
+"""A simulator, with a record of what it was asked and a view of what is truly there."""
 
 from typing import NamedTuple
 
@@ -7,6 +7,7 @@ import shapely
 
 from ungrasp.pregrasp.toppling.lying import Lying, moved, pose_of
 from ungrasp.pregrasp.toppling.solids import solid_of
+from ungrasp.robots.arm import ArmRobot
 from ungrasp.robots.mujoco import MujocoRobot
 from ungrasp.robots.simulated import SimulatedRobot
 from ungrasp.world.arrays import Array
@@ -62,10 +63,12 @@ class Cell:
         tip: (x, y) where the last one ended.
     """
 
-    def __init__(self, robot: SimulatedRobot | MujocoRobot) -> None:
+    def __init__(self, robot: SimulatedRobot | MujocoRobot | ArmRobot) -> None:
         self.robot, self.observe, self.now, self.wait = robot, robot.observe, robot.now, robot.wait
         self.strokes: list[Stroke] = []
         self.stopped, self.tip = "", np.full(2, np.nan)
+        if isinstance(robot, ArmRobot):
+            self.can_execute = robot.can_execute
 
     def push(self, stroke: Stroke) -> Stopped | None:
         self.strokes.append(stroke)

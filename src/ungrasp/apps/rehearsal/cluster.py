@@ -180,7 +180,7 @@ def _by_value() -> Callable[..., Any]:
         try:
             from ungrasp.apps.rehearsal.identity import versions
 
-            if (found := versions("mujoco" in wanted)) != wanted:
+            if (found := versions(*sorted(wanted.keys() - {"ungrasp", "python"}))) != wanted:
                 return "versions", address, found
             from ungrasp.apps.rehearsal.cluster import attend
 

@@ -46,13 +46,12 @@ def _pieces(value: object) -> Iterator[bytes]:
 
 
 @cache
-def versions(with_mujoco: bool) -> dict[str, str]:
-    """Of ungrasp, with a hash of its source, and of what it computes with."""
+def versions(*libraries: str) -> dict[str, str]:
+    """Of ungrasp, with a hash of its source, of Python, and of those libraries."""
     package, digest = Path(__file__).parents[2], hashlib.sha256()
     files = (file for folder in _DECIDING for file in (package / folder).rglob("*.py"))
     for file in sorted(files, key=Path.as_posix):
         digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
-    libraries = ("numba", "numpy", "scipy", "shapely", *["mujoco"] * with_mujoco)
     return {
         "ungrasp": f"{version('ungrasp')}+{digest.hexdigest()[:12]}",
         "python": ".".join(platform.python_version_tuple()[:2]),

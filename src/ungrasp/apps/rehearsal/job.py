@@ -15,10 +15,12 @@ from ungrasp.world.scene import Scene, require_scene
 from ungrasp.world.surfaces import SURFACES
 from ungrasp.world.values import Number
 
-RobotName: TypeAlias = Literal["sim", "mujoco"]
+RobotName: TypeAlias = Literal["sim", "mujoco", "arm"]
 TaskName: TypeAlias = Literal["push", "free", "topple"]
 
 MOST_RUNS = 1_000_000
+_NEEDS = {"sim": (), "mujoco": ("mujoco",), "arm": ("mujoco", "mink")}
+"""The libraries of each simulator, which come with the extra of its name."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Job:
         require_scene(scene)
         task = _implied_task(scene) if task is None else task
         if surface is None:
-            surface = "even" if robot == "mujoco" else scene.table.surface or "plywood"
+            surface = (scene.table.surface or "plywood") if robot == "sim" else "even"
         for key, value, allowed in (
             ("robot", robot, get_args(RobotName)),
             ("task", task, get_args(TaskName)),
@@ -53,10 +55,11 @@ class Job:
         ):
             if not isinstance(value, str) or value not in allowed:
                 raise BadValue(key, value, f"must be one of {', '.join(allowed)}")
-        if robot == "mujoco" and surface != "even":
+        if robot != "sim" and surface != "even":
             raise BadValue("surface", surface, "is for the built-in simulator: MuJoCo's is even")
-        if robot == "mujoco" and not find_spec("mujoco"):
-            require_extra("mujoco", "mujoco")
+        for library in _NEEDS[robot]:
+            if not find_spec(library):
+                require_extra(library, robot)
         with keyed("shift", shift):
             shift = Number("m", 0, 2)(shift)
         with keyed("turn", turn):
@@ -74,7 +77,7 @@ class Job:
         return {"scene": scene_digest(self.scene), "settings": settings, "code": self.versions()}
 
     def versions(self) -> dict[str, str]:
-        return versions(self.robot == "mujoco")
+        return versions("numba", "numpy", "scipy", "shapely", *_NEEDS[self.robot])
 
     def run(self, seed: int) -> Run:
         from ungrasp.apps.rehearsal.trial import play

@@ -82,10 +82,10 @@ def load_journal(path: str | os.PathLike[str]) -> Rehearsal:
     """The result of the runs in a journal, whichever version of ungrasp made them."""
     with blaming(path), Path(path).open("rb") as file:
         settings = dict(_header(file.readline(_LONGEST))["settings"])
-        tally, crashes = Tally(settings.pop("seed") * MOST_RUNS, MOST_RUNS), list[Run]()
+        tally, doubtful = Tally(settings.pop("seed") * MOST_RUNS, MOST_RUNS), list[Run]()
         for run in _runs(file):
-            (crashes.append if run.cause is Cause.CRASHED else tally.add)(run)
-        for run in crashes:  # each counts only if no later try got through
+            (tally.add if run.is_final else doubtful.append)(run)
+        for run in doubtful:  # each counts only if no later try got through
             tally.add(run)
         if not tally.done:
             raise InvalidInput("has no runs yet")

@@ -1,7 +1,7 @@
 """Whether a run truly succeeded, and if not, why."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import shapely
@@ -20,17 +20,29 @@ SLACK = 1.25
 """The true error may be this many times the tolerance, which is on what the camera measures."""
 _STILL = 0.001
 """Metres that any point of an object with `keep_still` may move."""
-_WORDS = {
-    Cause.BUDGET: ("the budget of",),
-    Cause.STALLED: ("stalled", "keeps leaving its goal"),
-    Cause.NOT_TOPPLED: ("was not toppled",),
-    Cause.NOT_SEATED: ("would not seat", "pressed past its goal"),
-    Cause.TRAPPED: ("back off", "back it off"),
-    Cause.SURPRISE: ("was pushed, but", "should have moved", "table.bounds", "has keep_still"),
-    Cause.UNSEEN: ("usable pose", "readings of", "every look", "between", "at rest", "is down"),
-    Cause.NO_PLAN: ("was found", "were found", "no room", "no gap", "no clear way"),
+STOPS = {
+    Cause.FORCE: ("the force passed", "would crush"),
+    Cause.ARM: ("the arm cannot reach", "the arm would hit", "a joint ", "pusher.reach"),
 }
-"""How the tasks word their reasons for giving up."""
+"""How the simulators word their reasons for cutting a stroke short. Any other is a collision."""
+REASONS = {
+    Cause.BUDGET: ("the budget of",),
+    Cause.STALLED: ("stalled:", "keeps leaving its goal"),
+    Cause.NOT_TOPPLED: ("was not toppled", "lies on something"),
+    Cause.NOT_SEATED: ("would not seat", "pressed past its goal"),
+    Cause.TRAPPED: ("back off", "back it off", "cannot lift the tool"),
+    Cause.ARM: ("the robot cannot execute",),
+    Cause.SURPRISE: (
+        "was pushed, but", "should have moved", "table.bounds", "has keep_still",
+        "inside obstacles",
+    ),
+    Cause.UNSEEN: (
+        "usable pose", "readings of", "every look", "between a look", "between one look",
+        "between looks", "seen at rest", "is down, but",
+    ),
+    Cause.NO_PLAN: ("was found", "were found", "no room", "no gap", "no clear way"),
+}  # fmt: skip
+"""How the tasks word their reasons for giving up. A test holds both tables to the source."""
 
 
 def faults(
@@ -47,8 +59,9 @@ def faults(
         if end.posture in ("lying", "leaning") and not meant:
             yield Cause.FELL, f"{part.name!r} was knocked over"
     if cell.stopped:
-        pressed = cell.stopped.startswith(("the force", "a press")) or "jammed" in cell.stopped
-        yield Cause.FORCE if pressed else Cause.COLLISION, cell.stopped
+        hit = "hit an obstacle" in cell.stopped  # which raises the force too
+        cause = Cause.COLLISION if hit else _sorted(scene, cell.stopped, STOPS, Cause.COLLISION)
+        yield cause, cell.stopped
     for part, start, end in zip(scene.objects, starts, ends, strict=True):
         if part.keep_still:
             gone = shapely.hausdorff_distance(part.footprint.placed(start), end.outline)
@@ -76,10 +89,14 @@ def faults(
 
 
 def cause_of(scene: Scene, reason: str) -> Cause:
+    return _sorted(scene, reason, REASONS, Cause.GAVE_UP)
+
+
+def _sorted(scene: Scene, reason: str, table: Mapping[Cause, Sequence[str]], other: Cause) -> Cause:
     for part in scene.objects:  # a name is the user's, and could hold any words
         reason = reason.replace(repr(part.name), "")
-    found = (cause for cause, words in _WORDS.items() if any(each in reason for each in words))
-    return next(found, Cause.GAVE_UP)
+    found = (cause for cause, words in table.items() if any(each in reason for each in words))
+    return next(found, other)
 
 
 def _misses(scene: Scene, ends: Sequence[State]) -> str:

@@ -18,7 +18,7 @@ from typing import Any
 
 from ungrasp.apps.rehearsal.job import Job
 from ungrasp.apps.rehearsal.runs import Cause, Run
-from ungrasp.pushing.engine import cores
+from ungrasp.pushing.threads import cores
 from ungrasp.world.errors import Error
 
 _TRIES = 3

@@ -14,6 +14,7 @@ class Cause(StrEnum):
     FELL = "fell over"
     COLLISION = "collision"
     FORCE = "force limit"
+    ARM = "arm limit"
     DISTURBED = "disturbed"
     BUDGET = "out of strokes"
     STALLED = "stalled"
@@ -46,3 +47,8 @@ class Run(NamedTuple):
     time: float = 0.0
     strokes: int = 0
     fingerprint: str = ""
+
+    @property
+    def is_final(self) -> bool:
+        """False if the machine may be to blame, as when memory ran out. It is then made again."""
+        return self.cause not in (Cause.CRASHED, Cause.ERROR)

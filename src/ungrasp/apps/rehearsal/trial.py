@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ungrasp.apps.rehearsal.cell import Cell, State
+from ungrasp.apps.rehearsal.fits import as_fitted, as_told
 from ungrasp.apps.rehearsal.job import Job
 from ungrasp.apps.rehearsal.judging import faults
 from ungrasp.apps.rehearsal.runs import Cause, Run
@@ -13,13 +14,13 @@ from ungrasp.apps.rehearsal.starts import scattered
 from ungrasp.pregrasp.freeing import make_graspable
 from ungrasp.pregrasp.toppling import topple
 from ungrasp.pushing.control.loop import push_to_pose
+from ungrasp.robots.arm import ArmRobot
 from ungrasp.robots.ground import Ground
 from ungrasp.robots.mujoco import MujocoRobot
 from ungrasp.robots.simulated import SimulatedRobot
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import Declined
 from ungrasp.world.outcome import Outcome
-from ungrasp.world.scene import Scene
 from ungrasp.world.stroke import Stroke
 
 if TYPE_CHECKING:
@@ -71,7 +72,8 @@ def play(job: Job, seed: int) -> Trial:
         if job.robot == "sim":
             cell = Cell(SimulatedRobot(staged, seed=seed, ground=ground))
         else:
-            cell = Cell(MujocoRobot(staged, seed=seed))
+            staged = as_fitted(staged, np.random.default_rng([seed, 5]))
+            cell = Cell((ArmRobot if job.robot == "arm" else MujocoRobot)(staged, seed=seed))
         outcome = _attempt(job, cell, seed)
         matrices = cell.settled()
         ends = tuple(map(State.of, job.scene.objects, matrices))
@@ -87,20 +89,10 @@ def play(job: Job, seed: int) -> Trial:
 
 
 def _attempt(job: Job, cell: Cell, seed: int) -> Outcome:
-    scene = _aligned(job.scene)
+    scene = as_told(job.scene)
     if job.task == "topple":
         return topple(scene, cell)
     return (push_to_pose if job.task == "push" else make_graspable)(scene, cell, seed=seed)
-
-
-def _aligned(scene: Scene) -> Scene:
-    """The scene, less its fits' errors of frame and shape, which a simulator does not have."""
-    if scene.fits and _aligned not in scene.memo:
-        true = {"offset": (0, 0), "outline": (0, 0, 0), "radius": scene.pusher.radius}
-        fits = [fit.replace(physics=fit.physics.replace(**true)) for fit in scene.fits]
-        scene.memo[_aligned] = scene.replace(fits=fits)
-    aligned: Scene = scene.memo.get(_aligned, scene)
-    return aligned
 
 
 def _record(seed: int, cause: Cause | None, reason: str, cell: Cell | None, state: Array) -> Run:

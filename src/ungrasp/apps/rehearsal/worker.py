@@ -12,7 +12,7 @@ from ungrasp.apps.rehearsal import trial as trial  # a worker that cannot import
 from ungrasp.apps.rehearsal.job import Job
 from ungrasp.apps.rehearsal.runs import Run
 from ungrasp.apps.rehearsal.turns import in_turn
-from ungrasp.pushing import crowd, engine
+from ungrasp.pushing.threads import one_core
 
 _RENEWAL = 250
 """Runs after which a scene is unpacked afresh, so that what it has derived cannot pile up."""
@@ -24,15 +24,14 @@ class Runner:
     def __init__(self, packed: bytes) -> None:
         self._packed, self._made = packed, 0
         self._job: Job = pickle.loads(packed)
-        for module in (engine, crowd):  # the cores are shared out between the workers already
-            vars(module)["cores"] = lambda: 1
 
     def run(self, seed: int) -> Run:
         self._made += 1
         if self._made % _RENEWAL == 0:
             self._job = pickle.loads(self._packed)
             gc.collect()
-        return in_turn(partial(self._job.run, seed))
+        with one_core():  # the cores are shared out between the workers already
+            return in_turn(partial(self._job.run, seed))
 
 
 def serve() -> None:
