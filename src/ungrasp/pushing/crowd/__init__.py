@@ -10,14 +10,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from ungrasp.kernels.crowd.layout import World
 from ungrasp.kernels.layout import UNRESOLVED
+from ungrasp.mechanics.support import friction_length
 from ungrasp.pushing.batch import some
 from ungrasp.pushing.crowd.geometry import build_world
 from ungrasp.pushing.engine import Engine
-from ungrasp.pushing.exact import ExactEngine
-from ungrasp.pushing.preparation import TOLERANCE, engines
+from ungrasp.pushing.preparation import TOLERANCE
 from ungrasp.pushing.threads import cores, in_threads
 from ungrasp.world.arrays import Array, Indices
 from ungrasp.world.errors import Error
+from ungrasp.world.objects import Object
 from ungrasp.world.scene import Scene
 from ungrasp.world.stroke import facing
 
@@ -147,16 +148,24 @@ def crowd_of(
 ) -> Crowd:
     """The scene's `Crowd`, which it keeps. The tool passes over all that is under `height`.
 
-    `ready` gives the objects' models, and saves building engines if the caller has some.
+    `ready` saves working out the objects' models, if the caller has their engines.
     """
     key, kept = (None if height is None else float(height), tolerance), scene.memo.get(Crowd, {})
     if key not in kept:
-        if not ready or isinstance(ready[0], ExactEngine):
-            ready = engines(scene)
-        world = build_world(scene, key[0], tolerance, ready)
-        models = np.stack([engine.model for engine in ready], axis=1)
-        fitted = [engine.offset for engine in ready if any(engine.offset)]
-        offset = np.mean(fitted or [(0.0, 0.0)], axis=0)
+        if ready and not scene.fits:  # an exact engine leaves its fit out
+            models = np.stack([engine.model for engine in ready], axis=1)
+        else:
+            models = np.array([[_model(scene, part) for part in scene.objects]])
+        offsets = (fit.physics.offset for fit in map(scene.fit, scene.objects) if fit)
+        offset = np.mean([each for each in offsets if any(each)] or [(0.0, 0.0)], axis=0)
+        world = build_world(scene, key[0], tolerance)
         crowd = Crowd(world, models, offset, tolerance, scene.pusher.max_force)
         kept = scene.memo[Crowd] = {key: crowd} | (kept if len(kept) < _MOST_KEPT else {})
     return kept[key]  # type: ignore[no-any-return]
+
+
+def _model(scene: Scene, part: Object) -> tuple[float, ...]:
+    """As in `Engine.model`, without the cost of a track, which a crowd does not use."""
+    if fit := scene.fit(part):
+        return *fit.physics.centre, fit.physics.length, fit.physics.friction
+    return *part.centre_of_mass[:2], friction_length(part), scene.pusher_friction(part).middle

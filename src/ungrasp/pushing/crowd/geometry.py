@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from ungrasp.kernels.crowd.layout import NODE, SHAPE, THING, VERTEX, World
 from ungrasp.kernels.layout import Records
 from ungrasp.laws import GRAVITY
-from ungrasp.pushing.engine import Engine
 from ungrasp.world.arrays import Array
 from ungrasp.world.poses import cross, rotate, to_table
 from ungrasp.world.scene import Scene
@@ -23,20 +22,18 @@ _SEAM = 1e-6
 """Metres. Obstacles that are no further apart than this touch."""
 
 
-def build_world(
-    scene: Scene, height: float | None, tolerance: float, ready: tuple[Engine, ...]
-) -> World:
+def build_world(scene: Scene, height: float | None, tolerance: float) -> World:
     """The objects, the obstacles and the tool, which meets each object where its fit says."""
     pusher, shapes, things = scene.pusher, Shapes(tolerance / 8), []
     level = pusher.lowest_contact if height is None else height
-    for part, engine in zip(scene.objects, ready, strict=True):
-        outline, face = shapes.add(part.footprint), -1
+    for part in scene.objects:
+        outline, face, fit = shapes.add(part.footprint), -1, scene.fit(part)
         # With no height given, a sheet that is thinner than the lowest contact is met at its top.
         if height is None or height <= part.top:
-            section, fit = part.section(min(level, part.top)), scene.fit(part)
+            section = part.section(min(level, part.top))
             face = shapes.add(_placed(section, *fit.physics.vector[7:]) if fit else section)
             shapes.enclose(outline, face)
-        grow = engine.track.radius - pusher.radius if pusher.tips else 0.0
+        grow = fit.physics.radius - pusher.radius if fit and pusher.tips else 0.0
         weight, table = part.mass * GRAVITY, max(scene.table_friction(part).middle, 1e-6)
         things.append((weight, table, 0.0, part.top, grow, outline, face))
     for obstacle, shape in zip(scene.obstacles, _without_seams(scene), strict=True):
