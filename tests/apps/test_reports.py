@@ -132,6 +132,13 @@ def test_free(report):
     assert replays(page, "The run from above")
 
 
+def test_gather(report):
+    page, _ = report("gather", EXAMPLES / "tools/strewn.toml", "--into", "0.15,0,0.11")
+    assert page.verdict.startswith("Gathered")
+    assert page.page.title().startswith("Gather: part 1, part 2, part 3 and more")
+    assert replays(page, "The run from above")
+
+
 def test_topple(report, write):
     page, facts = report("topple", write(SCENE))
     assert page.verdict.startswith("Toppled")

@@ -1,16 +1,20 @@
-"""The report of a plan or a run: of `push` or `free`."""
+"""The report of a plan or a run: of `push`, `free`, `topple` or `gather`."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ungrasp.pregrasp.toppling import ToppleOutcome
 from ungrasp.pushing.planning.goals import equivalent
+from ungrasp.pushing.tools.gathering import GatherOutcome
 from ungrasp.views.reports.agreement import agreement
 from ungrasp.views.reports.document import DEGREES, MM, Report, apart, sentence, table
 from ungrasp.views.sketches.motions import motions
+from ungrasp.views.sketches.plain import rings_of
 from ungrasp.views.sketches.replay import sketch_replay
 from ungrasp.views.sketches.table import sketch_grasp
 from ungrasp.world.arrays import Array
+from ungrasp.world.errors import BadValue
 from ungrasp.world.outcome import Outcome, Step
 from ungrasp.world.plan import Plan
 from ungrasp.world.poses import separation
@@ -21,6 +25,7 @@ _VERDICTS = {
     "hover": ("Not traced", "Traced"),
     "free": ("Not graspable", "Graspable"),
     "topple": ("Not toppled", "Toppled"),
+    "gather": ("Not gathered", "Gathered"),
 }
 _HEAD = "Stroke", "Object", "Start", "Length", "Height", "Measured, from predicted", "Note"
 
@@ -28,13 +33,19 @@ _HEAD = "Stroke", "Object", "Start", "Length", "Height", "Measured, from predict
 def report_run(
     scene: Scene, run: Outcome | Plan, task: str = "push", *, simulated: bool = False
 ) -> Report:
-    """`task` is "push", "hover", "free" or "topple"."""
+    """`task` is "push", "hover", "free", "topple" or "gather", if the run does not show it."""
+    if not isinstance(task, str) or task not in _VERDICTS:
+        raise BadValue("task", task, f"must be one of {', '.join(_VERDICTS)}")
+    task = _task_of(run) or task
     steps = run.steps if isinstance(run, Plan) else run.history
-    slides = task in ("push", "free")
+    slides = task in ("push", "free", "gather")
     replay = {"kind": "replay"} | sketch_replay(scene, run, slides=slides)
     names = list(dict.fromkeys(step.object for step in steps)) or [scene.objects[0].name]
     if isinstance(run, Outcome) and task == "free":
         names = [run.grasp.object if run.grasp else scene.task.target or "any object"]
+    if isinstance(run, GatherOutcome):
+        names = list(run.objects)
+        replay |= {"region": rings_of(run.region.shape), "gathered": names}
     title = f"{task.capitalize()}: {', '.join(names[:3])}{' and more' * (len(names) > 3)}"
     facts = {
         "Strokes": str(len(steps)),
@@ -69,6 +80,14 @@ def report_declined(scene: Scene, task: str, reason: str) -> Report:
     still = {"kind": "replay"} | sketch_replay(scene, Plan((), 0.0, placed, placed))
     title, notes = task.capitalize(), ["Nothing has moved. Poses are as in the scene's file."]
     return Report(title, "Declined", sentence(reason), "bad", [still], notes=notes)
+
+
+def _task_of(run: Outcome | Plan) -> str:
+    if isinstance(run, GatherOutcome):
+        return "gather"
+    if isinstance(run, ToppleOutcome):
+        return "topple"
+    return "free" if isinstance(run, Outcome) and run.grasp else ""
 
 
 def _comparable(scene: Scene, run: Outcome) -> dict[int, Array]:

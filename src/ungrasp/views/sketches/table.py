@@ -70,4 +70,5 @@ def _ways(path: Array) -> Array:
 
 def _frames(scene: Scene, stroke: Stroke, tips: Array, ways: Array, moves: list[Sketch]) -> Sketch:
     waits = {"lift": stroke.lift * scene.pusher.lift_time, "stop": scene.pusher.stop_time}
-    return waits | {"times": ways / stroke.speed, "tips": tips, "moves": moves}
+    lowers = stroke.lift and stroke.height < stroke.travel_height
+    return waits | {"lowers": lowers, "times": ways / stroke.speed, "tips": tips, "moves": moves}

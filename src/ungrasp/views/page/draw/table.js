@@ -61,8 +61,8 @@ export function drawStrokes(stage, strokes, alpha = 1) {
   });
   for (const { tips } of strokes) stage.line(tips, { stroke: "orange", width: 2.25, alpha });
   const size = strokes.length > 20 ? 2.5 : 4;
-  for (const { tips, lift } of strokes) {
-    if (lift) stage.dot(tips[0], size, { fill: "card", stroke: "orange", width: size / 2, alpha });
+  for (const { tips } of strokes.filter(({ lowers }) => lowers)) {
+    stage.dot(tips[0], size, { fill: "card", stroke: "orange", width: size / 2, alpha });
   }
 }
 

@@ -1,6 +1,6 @@
 // A run or a plan from above, with a scrubber.
 
-import { DOTS, scaleBar } from "../draw/marks.js";
+import { DASH, DOTS, scaleBar } from "../draw/marks.js";
 import { TABLE_KEYS, drawGhosts, drawGoals, drawGrasp, drawObjects } from "../draw/table.js";
 import { drawStrokes, drawTable, drawTool } from "../draw/table.js";
 import { Timeline } from "../draw/timeline.js";
@@ -13,13 +13,14 @@ import { Stage } from "../kit/stage.js";
 const FORESEEN = { stroke: "violet", dash: DOTS, width: 2 };
 
 export function replayFigure(replay) {
-  const { objects, strokes, start, end, grasp, foreseen } = replay;
+  const { objects, strokes, start, end, grasp, foreseen, region, gathered } = replay;
   const timeline = new Timeline(start, strokes);
   const reach = Math.max(...objects.map(({ radius, com }) => radius + Math.hypot(...com)));
   const poses = [...start, ...end, ...objects.map(({ goal }) => goal)].filter(Boolean);
   const points = [...poses, ...strokes.flatMap(({ tips }) => tips)];
-  const box = boxOf(points.length ? points : cornersOf(replay.bounds ?? [0, 0, 0, 0]), 1.1 * reach);
-  const pushed = new Set(strokes.map(({ object }) => objects[object].name));
+  const near = boxOf(points.length ? points : cornersOf(replay.bounds ?? [0, 0, 0, 0]), 1.1 * reach);
+  const box = boxOf([...cornersOf(near), ...(region ?? foreseen ?? []).flat()], 0);
+  const pushed = new Set(gathered ?? strokes.map(({ object }) => objects[object].name));
   const chosen = (index) =>
     grasp ? objects[index].name === grasp.object : pushed.has(objects[index].name);
 
@@ -35,6 +36,7 @@ export function replayFigure(replay) {
     drawGhosts(stage, objects, now.done);
     drawObjects(stage, objects, over ? end : now.poses, chosen);
     drawGoals(stage, objects);
+    if (region) stage.shape(region, null, { stroke: "ink", dash: DASH, width: 1.5 });
     drawStrokes(stage, now.done);
     const stroke = strokes[now.number];
     if (stroke?.predicted) stage.shape(objects[stroke.object].rings, stroke.predicted, FORESEEN);
@@ -51,7 +53,7 @@ export function replayFigure(replay) {
   const [goal, ...moving] = TABLE_KEYS;
   const keys = [
     ["Start", "faint", "hollow"],
-    ...(objects.some((each) => each.goal) ? [goal] : []),
+    ...(region || objects.some((each) => each.goal) ? [goal] : []),
     ...(strokes.length ? [...moving, ["Predicted", "violet", "dotted"]] : []),
     ...(grasp ? [["Grasp", "violet", "area"]] : []),
   ];
