@@ -299,6 +299,8 @@ def test_the_same_seed_gives_the_same_strokes():
         {"grasp_test": "mine"},
         {"grasp_test": lambda scene, poses: True},
         {"grasp_test": lambda poses: None},
+        {"on_step": lambda: None},
+        {"confirm": True},
     ],
 )
 def test_bad_options_are_named(options):
@@ -306,6 +308,37 @@ def test_bad_options_are_named(options):
     with pytest.raises(ungrasp.InvalidInput, match=next(iter(options))):
         ungrasp.make_graspable(scene, robot, **options)
     assert not robot.strokes
+
+
+@pytest.mark.parametrize("frames", range(0, 24, 3))
+def test_a_malformed_reading_after_a_topple_is_an_outcome(frames):
+    later = []
+
+    def spoil(seen, robot):
+        later.extend([None] * (len(robot.strokes) >= 2))
+        return dict.fromkeys(seen, "rubbish") if len(later) > frames else seen
+
+    scene = example("topple")
+    outcome = ungrasp.make_graspable(scene, Recorded(scene, spoil))
+    assert len(outcome.history) == 2
+    assert bool(outcome) == (len(later) <= frames)
+
+
+def test_a_grasp_test_that_goes_wrong_after_a_stroke_is_an_outcome():
+    robot = Recorded(scene := by_a_wall(0))
+    outcome = ungrasp.make_graspable(scene, robot, grasp_test=lambda *_: robot.strokes or None)
+    assert not outcome
+    assert "grasp_test" in outcome.reason
+    assert len(outcome.history) == 1
+
+
+def test_a_target_is_freed_when_its_nearest_sixty_are_too_tight_for_the_tip():
+    cells = sorted(np.ndindex(11, 11), key=lambda cell: np.hypot(*np.subtract(cell, 5)))
+    block = BLOCK | {"box": (0.04, 0.04), "mass": 0.03}
+    parts = [block | {"name": str(at), "pose": (*0.048 * np.subtract(at, 5), 0)} for at in cells]
+    table = TABLE | {"bounds": (-1, -1, 1, 1)}
+    scene = ungrasp.Scene(table=table, objects=parts, task={"target": "(5, 5)"})
+    assert ungrasp.make_graspable(scene, Recorded(scene))
 
 
 def test_a_table_needs_bounds():

@@ -285,7 +285,10 @@ def test_the_robots_own_limits_are_respected():
         {"face": {}},
         {"object": "other"},
         {"direction": (1, 0)},
+        {"direction": 1e308},
         {"max_attempts": 0},
+        {"on_step": True},
+        {"confirm": lambda: True},
     ],
 )
 def test_bad_input_names_its_key(bad):

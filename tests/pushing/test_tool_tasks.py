@@ -193,6 +193,29 @@ def test_gathering_leaves_the_others_alone():
     assert not gather(scene, robot, BIN).history
 
 
+def test_gathering_stops_if_what_must_keep_still_has_moved():
+    scene = scattered(1, 6)
+    scene = scene.replace(objects=[scene.objects[0].replace(keep_still=True), *scene.objects[1:]])
+
+    class Jolting(ungrasp.SimulatedRobot):
+        def push(self, stroke):
+            super().push(stroke)
+            self.place(self.poses + np.eye(6, 1) * (0.01, 0, 0))
+
+    outcome = gather(scene, Jolting(scene), BIN)
+    assert len(outcome.history) == 1
+    assert "has keep_still, and it has moved" in outcome.reason
+
+
+@pytest.mark.parametrize("name", ["blade", "hook", "pad", "corner"])
+def test_no_stroke_is_made_unasked(name):
+    scene, asked = example(name), []
+    robot = ungrasp.SimulatedRobot(scene)
+    outcome = ungrasp.push_to_pose(scene, robot, confirm=lambda each: not asked.append(each))
+    assert outcome
+    assert [id(step.stroke) for step in outcome.history] == [id(each) for each in asked]
+
+
 def test_gathering_stops_if_the_image_is_frozen():
     class Frozen(ungrasp.SimulatedRobot):
         def push(self, stroke):
@@ -211,6 +234,8 @@ def test_gathering_stops_if_the_image_is_frozen():
         ({"objects": ["nut"]}, ungrasp.InvalidInput, "must name one of"),
         ({"objects": []}, ungrasp.InvalidInput, "at least one"),
         ({"max_strokes": -1}, ungrasp.InvalidInput, "whole number"),
+        ({"max_strokes": ""}, ungrasp.InvalidInput, "whole number"),
+        ({"on_step": True}, ungrasp.InvalidInput, "must be a function"),
         ({"region": ungrasp.Region(disc=0.03)}, ungrasp.Declined, "can fill no more than"),
         ({"region": ungrasp.Region(disc=0.1, at=(2, 0))}, ungrasp.Declined, "has 0 cm²"),
     ],

@@ -79,8 +79,13 @@ def find_grasp(
     )
 
 
+def far_away(scene: Scene) -> Array:
+    """(M, 3) poses at which the objects are in nothing's way, nor in each other's."""
+    return np.asarray(AWAY + np.outer(np.arange(len(scene.objects)), (0, 0.4, 0)))
+
+
 def _in_order(scene: Scene, poses: Mapping[str, ArrayLike]) -> Array:
-    rows = AWAY + np.outer(np.arange(len(scene.objects)), (0, 0.4, 0))
+    rows = far_away(scene)
     for row, part in zip(rows, scene.objects, strict=True):
         if part.name in poses:
             if (pose := finite(f"the pose of {part.name!r}", poses[part.name], (3,))).ndim > 1:

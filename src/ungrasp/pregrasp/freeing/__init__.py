@@ -35,7 +35,7 @@ def make_graspable(
             poses that are seen, and returns a `Grasp` or None. It is also asked about some
             predicted poses.
         method: "sweep" is the classic sweep through the densest region, as a baseline.
-        max_strokes: The budget. Taking the tool clear at the end may add to it.
+        max_strokes: The budget. Withdrawing from a topple, and at the end, may add to it.
         seed: The same seed and readings give the same strokes.
         on_step: Called after each stroke and the look that follows it.
         confirm: Asked before each stroke. If it returns false, the task ends.

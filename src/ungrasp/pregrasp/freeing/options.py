@@ -1,12 +1,10 @@
 """The options of `make_graspable`."""
 
-import inspect
 from collections.abc import Callable
 from typing import Literal, NamedTuple, TypeAlias
 
-import numpy as np
-
 from ungrasp.pregrasp.freeing.prospects import GraspTest
+from ungrasp.world.arguments import require_hook, require_hooks, require_whole
 from ungrasp.world.errors import BadValue
 from ungrasp.world.outcome import Step
 from ungrasp.world.stroke import Stroke
@@ -27,18 +25,9 @@ class Options(NamedTuple):
     clock: Callable[[], float] = float
 
     def check(self) -> None:
-        for key, number in (("max_strokes", self.max_strokes), ("seed", self.seed)):
-            if not isinstance(number, int | np.integer) or number < 0:
-                raise BadValue(key, number, "must be a whole number, at least 0")
-        if self.method not in ("planner", "sweep"):
+        require_whole("max_strokes", self.max_strokes)
+        require_whole("seed", self.seed)
+        if not isinstance(self.method, str) or self.method not in ("planner", "sweep"):
             raise BadValue("method", self.method, 'must be "planner" or "sweep"')
-        for key in ("grasp_test", "on_step", "confirm"):
-            if not ((hook := getattr(self, key)) is None or callable(hook)):
-                raise BadValue(key, hook, "must be a function")
-        try:
-            if self.grasp_test:
-                inspect.signature(self.grasp_test).bind("scene", "poses")
-        except TypeError:
-            raise BadValue("grasp_test", self.grasp_test, "must take (scene, poses)") from None
-        except ValueError:  # a compiled function may show no signature
-            pass
+        require_hook("grasp_test", self.grasp_test, "scene", "poses")
+        require_hooks(self.on_step, self.confirm)

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from ungrasp.pregrasp.freeing.options import Options
 from ungrasp.pregrasp.freeing.task import FreeTask
-from ungrasp.pregrasp.toppling import topple
+from ungrasp.pregrasp.toppling.task import ATTEMPTS, topple
 from ungrasp.pushing.control.dialogue import Stepper, drive
+from ungrasp.pushing.control.readings import BadReading
 from ungrasp.world.errors import Declined
 from ungrasp.world.outcome import Outcome, Step
 from ungrasp.world.robot import Robot
@@ -36,10 +37,11 @@ def run_phases(scene: Scene, robot: Robot, options: Options) -> Outcome:
                 robot,
                 object=name,
                 direction=direction,
+                max_attempts=min(max((options.max_strokes - len(steps)) // 2, 1), ATTEMPTS),
                 on_step=options.on_step,
                 confirm=confirm,
             )
-        except Declined as error:  # a fresh look has shown less room
+        except (Declined, BadReading) as error:  # less room, or a fault for the next look to judge
             if not refusals:
                 continue
             if not steps:

@@ -16,6 +16,8 @@ from ungrasp.world.shape import Shape
 _SPACING = 0.002
 _NEAR = 0.05
 """Metres from the target, over which a start becomes e times less likely."""
+_NEIGHBOURS = 60
+"""The objects nearest to the target, beside which a stroke may start."""
 _SNUG = 0.007
 """Metres between the tool and a wall that it is hard by."""
 _STAYING = 0.3
@@ -119,22 +121,27 @@ class Proposer:
 
     def _beside(self, stance: Stance, layout: Layout) -> tuple[Array, Array, Array]:
         """Places beside the objects' faces, the angle towards each face, and how likely each is."""
-        scene, found = stance.scene, [np.empty((0, 3))]
         ranges = np.linalg.norm(layout.poses[:, None, :2] - self._aims[:, :2], axis=2).min(axis=1)
-        for index in np.argsort(ranges)[:60].tolist():
-            if stance.touchable[index] and layout.placed[index]:
-                offset = round(stance.discs[1] + layout.standoffs[index] + 3e-4, 4)
-                points, angles = _ring(scene, scene.objects[index], offset)
-                pose = layout.poses[index]
-                found.append(np.column_stack([to_table(pose, points), angles + pose[2] + np.pi]))
-        places = np.concatenate(found)
-        if len(stance.discs[0]) == 1:
-            places = places[self._access.admits(places)]
+        order = np.argsort(ranges)
+        order = order[(stance.touchable & layout.placed)[order]].tolist()
+        places = np.empty((0, 3))
+        for first in range(0, len(order), _NEIGHBOURS):  # the nearest may all be packed tight
+            places = np.concatenate([self._round(i) for i in order[first : first + _NEIGHBOURS]])
+            # A wide tool is backed off later, until it fits.
+            if len(stance.discs[0]) > 1 or len(places := places[self._access.admits(places)]):
+                break
         beyond = np.linalg.norm(places[:, None, :2] - self._aims[:, :2], axis=2) - self._aims[:, 2]
         weights = np.exp(-np.clip(beyond.min(axis=1), 0, 1) / _NEAR)
         # Only from hard by a wall can a push turn a part away from it.
         snug = np.isfinite(self._along_walls(places[:, :2], places[:, 2]))
         return places[:, :2], places[:, 2], weights * (1 + 5 * snug)
+
+    def _round(self, index: int) -> Array:
+        """(P, 3) places round one object, each with the angle towards it."""
+        scene, pose = self._stance.scene, self._layout.poses[index]
+        offset = round(self._stance.discs[1] + self._layout.standoffs[index] + 3e-4, 4)
+        points, angles = _ring(scene, scene.objects[index], offset)
+        return np.column_stack([to_table(pose, points), angles + pose[2] + np.pi])
 
     def _along_walls(self, points: Array, like: Array) -> Array:
         """The heading nearest to `like` along an obstacle that is hard by each point; else NaN."""

@@ -21,7 +21,7 @@ from ungrasp.pushing.control.dialogue import Dialogue
 from ungrasp.pushing.control.session import Ended, Session
 from ungrasp.pushing.tools.misplaced import refuse_inside_obstacles
 from ungrasp.world.arrays import Array
-from ungrasp.world.errors import Declined
+from ungrasp.world.errors import Declined, InvalidInput
 from ungrasp.world.grasp import Grasp
 from ungrasp.world.outcome import Outcome, Step
 from ungrasp.world.scene import Scene
@@ -65,8 +65,11 @@ class FreeTask:
     def run(self) -> Dialogue[Outcome]:
         try:
             grasp = yield from self._free()
-        except (Ended, Declined) as end:
-            if not (self._session.history or self._earlier) and self._options.max_strokes:
+        except (Ended, Declined, InvalidInput) as end:
+            moved = self._session.history or self._earlier
+            if not moved and isinstance(end, InvalidInput):
+                raise
+            if not moved and self._options.max_strokes:
                 raise Declined(str(end)) from None
             return self._outcome(None, str(end))
         return self._outcome(grasp, f"{grasp.object!r} can be grasped" if grasp else "")

@@ -1,12 +1,13 @@
 """Making layouts of looks, and being sure of a grasp."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
 
 from ungrasp.pregrasp.freeing.layout import Layout, gaps
 from ungrasp.pregrasp.freeing.prospects import GraspTest
-from ungrasp.pregrasp.grasping import AWAY, find_grasp, targets_of
+from ungrasp.pregrasp.grasping import far_away, find_grasp, targets_of
 from ungrasp.pushing.control.dialogue import Dialogue
 from ungrasp.pushing.control.session import Ended, Session
 from ungrasp.pushing.control.tracking import Look
@@ -19,6 +20,8 @@ from ungrasp.world.scene import Scene
 
 _NOISIER = 1.25
 """Readings that scatter this many times as much as `camera.noise` says take its place."""
+_NEAREST = 25
+"""Only so many objects round the target count for that. Of hundreds, one always seems noisy."""
 _SHARP, _ENOUGH, _MOST_LOOKS = 2e-4, 5, 8
 """A grasp is placed to this many metres, or by this many looks; and the looks that are allowed."""
 
@@ -45,7 +48,7 @@ class Watch:
     def layout(self) -> Layout:
         sensor, seen, tip = self._session.sensor, self.seen(), self._session.tip
         self.guesses |= seen
-        away = AWAY + np.outer(np.arange(len(self._names)), (0, 0.4, 0))
+        away = far_away(self._scene)
         poses = np.array(
             [self.guesses.get(n, far) for n, far in zip(self._names, away, strict=True)]
         )
@@ -62,7 +65,12 @@ class Watch:
 
     def scene(self) -> Scene:
         """The scene, with the camera's noise as it has proved to be."""
-        levels = np.max([each.noise.level for each in self._session.sensor.trackers.values()], 0)
+        trackers, seen = self._session.sensor.trackers, self.seen()
+        names = self._names
+        if (target := self._scene.task.target) in seen:
+            names = sorted(seen, key=lambda name: math.dist(seen[name][:2], seen[target][:2]))
+            names = names[:_NEAREST]
+        levels = np.max([trackers[name].noise.level for name in names], axis=0)
         if np.any(levels > _NOISIER * np.array(self._judged.camera.noise) + 1e-6):
             noise = np.minimum(levels, (0.05, 0.5))
             self._judged = self._scene.replace(camera=self._scene.camera.replace(noise=noise))

@@ -4,8 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import cast
 
-import numpy as np
-
 from ungrasp.mechanics.declining import mm
 from ungrasp.pregrasp.toppling.attempting import Attempt
 from ungrasp.pregrasp.toppling.choosing import Chooser
@@ -19,15 +17,17 @@ from ungrasp.pregrasp.toppling.verdicts import cause, judge
 from ungrasp.pushing.control.admission import require_bounds
 from ungrasp.pushing.control.dialogue import Dialogue, Stepper, clock_of, drive, require_robot
 from ungrasp.pushing.control.session import Ended, Session
+from ungrasp.world.arguments import require_hooks, require_whole
 from ungrasp.world.arrays import Array, finite
 from ungrasp.world.errors import BadValue, Declined
+from ungrasp.world.limits import ANGLE
 from ungrasp.world.outcome import Outcome, Step
 from ungrasp.world.poses import separation
 from ungrasp.world.robot import Robot
 from ungrasp.world.scene import Scene
 from ungrasp.world.stroke import Stroke
 
-_LOOKS = 3
+ATTEMPTS, _LOOKS = 4, 3
 _INFERRED = (
     "{name!r} has fallen, to judge by where its base went. To follow how it lies, observe() must"
     " give a 4 x 4 matrix"
@@ -41,7 +41,7 @@ def topple(
     object: str | None = None,
     face: FaceName | None = None,
     direction: float | None = None,
-    max_attempts: int = 4,
+    max_attempts: int = ATTEMPTS,
     on_step: Callable[[Step], None] | None = None,
     confirm: Callable[[Stroke], bool] | None = None,
 ) -> ToppleOutcome:
@@ -88,17 +88,18 @@ class ToppleTask:
         confirm: Callable[[Stroke], bool] | None,
     ) -> None:
         require_bounds(scene)
-        if not isinstance(max_attempts, int | np.integer) or max_attempts < 1:
-            raise BadValue("max_attempts", max_attempts, "must be a whole number, at least 1")
-        if direction is not None and finite("direction", direction).ndim:
+        require_whole("max_attempts", max_attempts, 1)
+        require_hooks(on_step, confirm)
+        way = None if direction is None else finite("direction", direction)
+        if way is not None and (way.ndim or abs(way) > ANGLE):
             raise BadValue("direction", direction, "must be one angle, in radians")
         self._scene, self._robot, self._part = scene, robot, scene.object(name)
         self._face = None if face is None else face_normal(face)
         self._most, self._confirm = max_attempts, confirm
         allows, wanted = getattr(robot, "can_execute", None), {self._part.name: SHARPNESS}
         self._session = Session(scene, wanted, on_step, allows, confirm, clock_of(robot))
-        way = None if direction is None else float(direction)
-        self._chooser = Chooser(scene, self._part, self._face, way, self._session.can_execute)
+        only = None if way is None else float(way)
+        self._chooser = Chooser(scene, self._part, self._face, only, self._session.can_execute)
         self._attempts: list[Option] = []
 
     def run(self) -> Dialogue[Outcome]:

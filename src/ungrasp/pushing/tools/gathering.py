@@ -18,6 +18,7 @@ from ungrasp.pushing.tools.forecast import course_of, load_solver
 from ungrasp.pushing.tools.misplaced import refuse_inside_obstacles
 from ungrasp.pushing.tools.raking import Raking
 from ungrasp.pushing.tools.sweeps import clearance
+from ungrasp.world.arguments import require_hooks, require_whole
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import BadValue, Declined
 from ungrasp.world.outcome import Outcome, Step
@@ -76,6 +77,7 @@ def gather(
         Declined: Before any motion, if a sweep is unsafe, or the objects would not fit.
     """
     require_robot(robot)
+    require_hooks(on_step, confirm)
     clock, allows = clock_of(robot), getattr(robot, "can_execute", None)
     task = GatherTask(scene, region, objects, max_strokes, seed)
     session = Session(scene, task.tolerances, on_step, allows, confirm, clock)
@@ -94,9 +96,8 @@ class GatherTask:
         seed: int = 0,
     ) -> None:
         require_bounds(scene)
-        for key, number in (("max_strokes", max_strokes or 0), ("seed", seed)):
-            if not isinstance(number, int | np.integer) or number < 0:
-                raise BadValue(key, number, "must be a whole number, at least 0")
+        require_whole("max_strokes", 0 if max_strokes is None else max_strokes)
+        require_whole("seed", seed)
         self._scene, self._region, self.goals = scene, region, _goals(scene, region, objects)
         self.tolerances = {name: goal.tolerance for name, goal in self.goals.items()}
         self._budget = 10 * len(self.goals) + 20 if max_strokes is None else max_strokes
@@ -178,33 +179,42 @@ class GatherTask:
     ) -> Dialogue[None]:
         parts, expected = self._scene.objects, separation(ends, before)[0]
         most, seen = int(expected.argmax()), session.poses()
+        looks = session.sensor.looks
+        still = {p.name: looks[p.name] for p in parts if p.keep_still and p.name in looks}
         yield from session.push(parts[most].name, stroke, ends[most])
         moved = np.count_nonzero(expected > gap)
         session.history[-1] = replace(session.history[-1], poses=seen)
         session.record(f"sweeps {moved} objects" if moved > 1 else f"sweeps {parts[most].name}")
         after = np.array(list(session.poses().values()))
         missed = separation(after, ends)[0][expected > 0.5 * expected[most]]
+        trouble = ""
         if expected[most] > 3 * gap and separation(after, before)[0].max() < 0.5 * gap:
             trouble = "nothing moved"
         elif len(session.history) == 1 and missed.min() > 0.9 * expected[most] + gap:
             trouble = "it went somewhere else"
-        else:
-            tool = course_of(stroke)[-1:]
-            for part, pose in zip(parts, after, strict=True):
-                if clearance(self._scene.pusher, tool, part.footprint.placed(pose)) < 0:
-                    back = replace(stroke, path=stroke.path[[2, 0, 0]], lift=False)
-                    if not session.can_execute(back):
-                        raise Ended(f"the tool is against {part.name!r}, and cannot back off")
-                    seen = session.poses()
-                    yield from session.push(part.name, back, pose)
-                    session.history[-1] = replace(session.history[-1], poses=seen)
-                    session.record("the tool backs off")
-                    break
-            return
-        raise Ended(
-            f"{parts[most].name!r} was swept, but {trouble}. Check that the camera is live, and"
-            " that it and the robot share the table's frame and units"
-        )
+        if trouble:
+            raise Ended(
+                f"{parts[most].name!r} was swept, but {trouble}. Check that the camera is live, and"
+                " that it and the robot share the table's frame and units"
+            )
+        for name, look in still.items():
+            if not session.sensor.trackers[name].agree(look, session.sensor.looks[name]):
+                raise Ended(f"{name!r} has keep_still, and it has moved")
+        yield from self._back_off(session, stroke)
+
+    def _back_off(self, session: Session, sweep: Stroke) -> Dialogue[None]:
+        """If the tool is seen against an object, take it back to where the sweep began."""
+        seen, tool = session.poses(), course_of(sweep)[-1:]
+        for part in self._scene.objects:
+            outline = part.footprint.placed(seen[part.name])
+            if part.top >= sweep.height and clearance(self._scene.pusher, tool, outline) < 0:
+                back = replace(sweep, path=sweep.path[[2, 0, 0]], lift=False)
+                if not session.can_execute(back):
+                    raise Ended(f"the tool is against {part.name!r}, and cannot back off")
+                yield from session.go_ahead(back)
+                yield from session.push(part.name, back, seen[part.name])
+                session.history[-1] = replace(session.history[-1], poses=seen)
+                return session.record("the tool backs off")
 
 
 def _goals(scene: Scene, region: Region, objects: Iterable[str] | None) -> dict[str, RegionGoal]:
@@ -216,7 +226,7 @@ def _goals(scene: Scene, region: Region, objects: Iterable[str] | None) -> dict[
         names := [objects] if isinstance(objects, str) else list(objects)
     ):
         raise BadValue("objects", objects, "must name at least one object that may be moved")
-    parts = {name: scene.object(str(name)) for name in names}
+    parts = {part.name: part for part in (scene.object(str(name)) for name in names)}
     if still := [name for name, part in parts.items() if part.keep_still]:
         raise BadValue("objects", names, f"conflicts with `keep_still` of {still[0]!r}")
     area = region.shape.geometry

@@ -150,6 +150,7 @@ class ToolPursuit(Pursuit):
             if only_back and way @ back < 0.7 * np.hypot(*way) * np.hypot(*back):
                 continue
             if session.can_execute(stroke):
+                yield from session.go_ahead(stroke)
                 yield from session.push(self._name, stroke, pose)
                 session.record()
                 return True

@@ -152,8 +152,10 @@ class Seating:
             session.record()
         except Ended:
             with suppress(Ended):
+                yield from session.go_ahead(back)
                 yield from session.push(self._name, back, predicted)
             raise
+        yield from session.go_ahead(back)
         yield from session.push(self._name, back, predicted)
         session.record()
         return stopped is not None
