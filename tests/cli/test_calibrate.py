@@ -92,6 +92,13 @@ def test_no_file_is_replaced_unasked(command, write):
     assert "--overwrite" in err
 
 
+def test_overwriting_spares_a_picture_of_the_users(command, write):
+    mine = write("mine", "box.fit.png")
+    status, out, _ = command("calibrate", "scene.toml", "pushes.csv", "--overwrite")
+    assert (status, mine.read_text()) == (0, "mine")
+    assert "box.fit-2.png" in out
+
+
 def test_the_pushes_that_were_read_can_be_saved_with_their_object(command):
     assert command("calibrate", "scene.toml", "pushes.csv", "--log", "copy.csv").status == 0
     assert ungrasp.load_log("copy.csv").objects.tolist() == ["../=box"] * 25

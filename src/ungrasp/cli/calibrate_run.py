@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from ungrasp.cli.calibrate_report import Report
-from ungrasp.files.access import blaming, check_not_input, free_name
+from ungrasp.files.access import check_not_input, check_writable, free_name
 from ungrasp.files.fit import save_fit
 from ungrasp.files.log import load_log
 from ungrasp.files.recording import LogWriter
@@ -51,7 +51,7 @@ class Targets(NamedTuple):
             canvas.check_picture_name(self.plot)
         for path in filter(None, self[:3]):
             check_not_input(path, inputs)
-            _check_writable(path)
+            check_writable(path)
         for path in filter(None, (self.fit, None if appends else self.log)):
             if os.path.lexists(path) and not self.overwrite:
                 raise InvalidInput(f"{path} exists already. Choose a new name, or give --overwrite")
@@ -62,15 +62,6 @@ class Targets(NamedTuple):
         path = Path((re.sub(r"[^\w-]+", "_", name)[:50].strip("_-") or "object") + ending)
         ours = path.exists() and any(path.samefile(each) for each in taken)
         return path if self.overwrite and not ours else free_name(path)
-
-
-def _check_writable(path: Path) -> None:
-    folder = next(each for each in path.absolute().parents if os.path.lexists(each))
-    with blaming(path):
-        if path.is_dir():
-            raise InvalidInput("is a folder. Give a file's name")
-        if not (folder.is_dir() and os.access(folder, os.W_OK)):
-            raise InvalidInput(f"cannot be saved: {folder} is not a folder that can be written")
 
 
 class Run:
@@ -145,7 +136,13 @@ class Run:
         self._save(calibration.plot_suggestions(part, paths), plot, part.name, ".pushes.png")
 
     def _save(self, picture: "Figure", path: Path | None, name: str, ending: str) -> None:
-        canvas.save(picture, path := path or self.targets.default(name, ending, self.report.saved))
+        if path is None:
+            try:
+                path = self.targets.default(name, ending, self.report.saved)
+                canvas.check_picture_name(path)
+            except InvalidInput:  # the user's own picture, which not even --overwrite replaces
+                path = self.targets._replace(overwrite=False).default(name, ending, [])
+        canvas.save(picture, path)
         self.report.saved.append(path)
 
     def _progress(self) -> Progress:
