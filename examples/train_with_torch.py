@@ -63,7 +63,7 @@ def play(agent, envs, seen, over):
     return batch, float(won[overs].float().mean()), (seen, over)
 
 
-def train(rounds=60):
+def train(rounds=100):
     """Yields each round's share of successes."""
     torch.manual_seed(0)
     options = {"step_time": 0.4, "max_episode_steps": 64, "random_friction": True}

@@ -247,6 +247,6 @@ def test_the_example_learns():
 
 
 def test_the_torch_example_learns_through_gymnasiums_wrappers():
-    shares = runpy.run_path(ROOT / "examples/train_with_torch.py")["train"](rounds=100)
+    shares = runpy.run_path(f"{ROOT}/examples/train_with_torch.py")["train"](rounds=100)
     assert max(next(shares) for _ in range(6)) < 0.5  # a puck can start on its goal
     assert any(share > 0.5 for share in shares)
