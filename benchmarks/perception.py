@@ -12,7 +12,7 @@ from examples.depth import CELL, INTRINSICS, find_and_push, simulated
 from ungrasp.perception import Touches, Tracker, View, find_parts, fit_frames
 from ungrasp.world.poses import heading, to_object, to_table, wrap
 
-FIRST_SEED = 200_000
+FIRST_SEED, OUTLINES_SEED = 200_000, 210_000
 NOTCHED = [(0, 0), (12, 0), (12, 3.3), (10.8, 3.3), (10.8, 4.7), (12, 4.7), (12, 8), (0, 8)]
 """A box that is symmetric but for one small notch."""
 SHAPES = {name: shapely.Polygon(outline) for name, outline in OUTLINES.items()} | {
@@ -77,7 +77,7 @@ def _spread(values, scale=1000):
 
 def outlines(count=48):
     errors = {}
-    for seed in range(FIRST_SEED, FIRST_SEED + count):
+    for seed in range(OUTLINES_SEED, OUTLINES_SEED + count):
         arm, camera = simulated(CELL.with_object(part := random_part(seed)), seed)
         true = part.footprint.placed(arm.poses[0])
         plain = list(SHAPES)[seed % len(SHAPES)] not in ("U", "notched", "plate")

@@ -107,6 +107,14 @@ def test_another_part_in_its_place_is_not_taken_for_it(other):
     assert tracker.declined["part"]
 
 
+def test_bad_arguments_are_named():
+    scene = CELL.with_object(BOX, pose=(0, 0, 0))
+    with pytest.raises(ungrasp.InvalidInput, match="names = 3"):
+        Tracker(scene, 3)
+    with pytest.raises(ungrasp.InvalidInput, match="one number"):
+        Tracker(scene).locate(look(scene.object()), time=[1, 2])
+
+
 def test_a_corner_of_a_larger_part_is_not_taken_for_it():
     assert trial("absent", 100_057) is None  # a right triangle, and a plate of its height
 

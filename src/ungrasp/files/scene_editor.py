@@ -12,7 +12,7 @@ from tomlkit.items import Table
 from ungrasp.files.access import blaming, decode, read_bytes, replacing
 from ungrasp.files.scene import load_scene
 from ungrasp.world import limits
-from ungrasp.world.errors import InvalidInput
+from ungrasp.world.errors import BadValue, InvalidInput
 from ungrasp.world.frames import Frames, Transform
 
 _MARKED = ("utf-8", "utf-16-le", "utf-16-be")
@@ -20,6 +20,8 @@ _MARKED = ("utf-8", "utf-16-le", "utf-16-be")
 
 def save_frames(frames: Frames, path: str | os.PathLike[str]) -> None:
     """Put frames into an existing scene file. Its comments, layout and other keys all stay."""
+    if not isinstance(frames, Frames):
+        raise BadValue("frames", frames, "must be Frames, such as a fit's `frames`")
     before = (cell := load_scene(path, objects=False)).frames
     cell.replace(frames=frames)
     with blaming(path):

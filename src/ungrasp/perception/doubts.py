@@ -74,7 +74,7 @@ def _doubt_of_mask(view: View, piece: shapely.Polygon, height: float, cell: floa
             f"from there, a mask cannot show a notch or a hole under {blind * 1000:.0f} mm wide."
             " Give the depth too, look from straight above, or say that it has none: plain=True"
         )
-    if _has_gap(piece, np.arctan2(away[1], away[0]), 1.25 * blind + 3 * cell, cell):
+    if _has_gap(piece, np.arctan2(away[1], away[0]), 1.6 * blind + 3 * cell, cell):
         return "its own wall hides an inside corner. Turn the part, or give the depth too"
     return ""
 
@@ -82,7 +82,7 @@ def _doubt_of_mask(view: View, piece: shapely.Polygon, height: float, cell: floa
 def _has_gap(piece: shapely.Polygon, bearing: float, longest: float, cell: float) -> bool:
     """Whether lines at that bearing leave the outline, and come back to it within `longest`."""
     reach = piece.length / 2
-    aside = np.outer(np.arange(-reach, reach, cell), heading(bearing + np.pi / 2))
+    aside = np.outer(np.arange(-reach, reach, cell / 2), heading(bearing + np.pi / 2))
     along = np.outer((-reach, reach), heading(bearing)) + piece.centroid.coords[0]
     lines = shapely.linestrings(aside[:, None] + along)
     gaps = shapely.get_parts(shapely.intersection(lines, piece.convex_hull - piece))

@@ -53,9 +53,11 @@ def _parts(view: View, rays: NDArray[np.intp], ceiling: float) -> Iterator[Found
     """Those of one cluster: two, if a narrow gap shows on a closer look."""
     z, places = view.z[rays], view.at(rays, view.z[rays])
     low, high = places.min(axis=1) - _MARGIN, places.max(axis=1) + _MARGIN
-    height = top = view.height or float(np.percentile(z, 98))
+    height = top = view.height or float(np.percentile(z, 98, method="lower"))
     for _ in range(0 if view.height else 4):
-        height = float(np.median(z[np.abs(z - height) <= view.slab(height)]))
+        height = float(
+            np.percentile(z[np.abs(z - height) <= view.slab(height)], 50, method="lower")
+        )
     survey = Survey(view, low, high, height, flat=True)
     pieces, flat = _pieces(survey, survey.footprint(), places), True
     if not view.height and not _explains(view, pieces, places, survey.cell):

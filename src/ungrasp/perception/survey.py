@@ -22,8 +22,8 @@ from ungrasp.world.arrays import Array
 _FINEST, _MOST_CELLS = 2e-4, 500
 _BLUR = 0.8
 """In cells, which are as wide as the points are apart."""
-_WALLED = 0.25
-"""The share of a hole's rays that must be seen to end on its wall, if none reaches the table."""
+_WALLED = 0.1
+"""The share of a hole's rays that must be seen to end in it, if few reach the table."""
 
 
 class Survey:
@@ -154,7 +154,7 @@ class Survey:
         )
         solid = (z > view.lowest) & (z > level - (0.6 if flat else 2) * slab)
         kept = above | solid | (z < view.lowest / 2)
-        self._walls = places[:, ~kept & (z < level - 2 * slab)]
+        self._walls = places[:, z < level - slab]
         return places[:, kept], np.where(above, 3, 2 * solid)[kept]
 
     def _crests(self, places: Array, z: Singles) -> Singles:

@@ -1,7 +1,7 @@
 """The poses of a scene's objects in each new view, or the reason that there is none."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,7 @@ from ungrasp.perception.survey import Survey
 from ungrasp.perception.template import BAND, Template
 from ungrasp.perception.view import View, require_view
 from ungrasp.world.arrays import Array, finite
+from ungrasp.world.errors import BadValue
 from ungrasp.world.poses import wrap
 from ungrasp.world.robot import Reading
 from ungrasp.world.scene import Scene, require_scene
@@ -47,9 +48,14 @@ class Tracker:
         declined: For each object that the last view did not place, the reason.
     """
 
-    def __init__(self, scene: Scene, names: Sequence[str] | None = None) -> None:
+    def __init__(self, scene: Scene, names: Collection[str] | None = None) -> None:
         require_scene(scene)
         names = [names] if isinstance(names, str) else names
+        if not (
+            names is None
+            or (isinstance(names, Collection) and all(isinstance(each, str) for each in names))
+        ):
+            raise BadValue("names", names, "must be a list of the objects' names")
         self._frame, self._tracks = scene.table.frame, dict[str, _Track]()
         for part in scene.objects if names is None else map(scene.object, names):
             template = Template(part)
@@ -64,7 +70,9 @@ class Tracker:
             time: Of the capture, on the robot's clock.
         """
         require_view(view)
-        now = math.nan if time is None else float(finite("time", time))
+        if time is not None and finite("time", time).ndim:
+            raise BadValue("time", time, "must be one number of seconds")
+        now = math.nan if time is None else float(time)
         placed: dict[str, Array] = {}
         self.declined = {}
         for name, track in self._tracks.items():
