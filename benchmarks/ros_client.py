@@ -25,7 +25,7 @@ if not is_isolated():
     raise RuntimeError("ROS must not be started here: use benchmarks.ros_isolation.run_isolated")
 rclpy.init()
 
-_PATIENCE = 300
+_PATIENCE = 720
 """Seconds, with room for a first compile."""
 _KEPT = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
