@@ -92,7 +92,7 @@ def test_99_in_100_pushes_are_within_the_default_tolerance(name, friction, point
 
 def test_a_finely_drawn_curve_is_a_few_arcs():
     leaves = [
-        np.sum(engines(scene_of({"outline": ellipse(count)}))[0].track.nodes["piece"] >= 0)
+        np.sum(engines(scene_of({"outline": ellipse(count)}))[0].track.nodes["child"] < 0)
         for count in (500, 20_000)
     ]
     assert max(leaves) < 150

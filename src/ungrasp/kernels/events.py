@@ -13,6 +13,7 @@ from ungrasp.kernels.face import (
     turn_back,
 )
 from ungrasp.kernels.layout import LEAVING, OVERLAPPED, TOUCHED, Records, Track
+from ungrasp.kernels.parabolas import integral
 from ungrasp.kernels.track import cast, nearest, normal_at
 from ungrasp.laws.contact import notch_spin
 
@@ -23,6 +24,8 @@ _HELD, _AWAY, _ONWARDS, _BACKWARDS = range(4)
 
 _LIFT_OFF = 1e-7
 """Metres that a leaving pusher goes before it looks ahead, so that it does not see its own face."""
+_SLIGHT = 0.1
+"""Radians. A pusher usually slides on over a kink that is smaller."""
 _OVERLAP = 1e-5
 """Metres. A start that is no deeper than this is merely touching."""
 
@@ -118,7 +121,10 @@ def run_off(lanes: Records, i: int, track: Track, forwards: bool) -> int:
         _touch(lanes, i, pieces, arc)
         settle_on_piece(lanes, i)
         return FACE
-    if abs(piece.kink) > 1e-6 or lanes.stalls[i] > 0.0:
+    # Most slight kinks are simply crossed. If this one is not, the next step will go nowhere.
+    nx, ny = normal_at(pieces[index], piece.start_x, piece.start_y)
+    slight = min(nx * lanes.ux[i] + ny * lanes.uy[i], _SLIGHT)
+    if abs(piece.kink) > max(slight, 1e-6) or lanes.stalls[i] > 0.0:
         return JOINT
     return _touch(lanes, i, pieces, index)
 
@@ -179,17 +185,35 @@ def at_joint(lanes: Records, i: int, track: Track, tolerance: float) -> int:
     if way != _HELD:
         return _touch(lanes, i, track.pieces, index if way == _ONWARDS else after.previous)
 
+    _hold(lanes, i, before, after, radius, tolerance)
+    return JOINT
+
+
+@inlined
+def _hold(
+    lanes: Records, i: int, before: Records, after: Records, radius: float, tolerance: float
+) -> None:
+    """Swing the part about a held pusher for one step, which ends just past any escape."""
+    # The swing changes over no less than 2 c, and this is a fourth-order Runge-Kutta step.
+    reach = sqrt(min(sqrt(1000.0 * tolerance), 0.2))
+    h = min(lanes.left[i], 1.7 * reach * lanes.c[i])
+    start = swing(lanes, i, before, after, radius, 0.0)
+    early = swing(lanes, i, before, after, radius, 0.5 * h * start)
+    late = swing(lanes, i, before, after, radius, 0.5 * h * early)
+    middle, end = 0.5 * (early + late), swing(lanes, i, before, after, radius, h * late)
     lanes.stalls[i] = 0.0
-    longest = min(sqrt(1000.0 * tolerance), 0.2) * lanes.c[i]
-    h, omega = min(lanes.left[i], longest), swing(lanes, i, before, after, radius, 0.0)
-    while h > 0.04 * longest and _way_out(lanes, i, before, after, radius, h * omega) != _HELD:
-        h *= 0.33
-    # Kutta's third-order rule.
-    middle = swing(lanes, i, before, after, radius, 0.5 * h * omega)
-    end = swing(lanes, i, before, after, radius, h * (2.0 * middle - omega))
-    turn = h * (omega + 4.0 * middle + end) / 6.0
+    held, share, trial = 0.0, 1.0, 1.0
+    while True:
+        turn = h * integral(start, middle, end, trial)
+        if _way_out(lanes, i, before, after, radius, turn) == _HELD:
+            held = trial
+        else:
+            share = trial
+        if (share - held) * h <= 0.04 * reach * reach * lanes.c[i]:
+            break
+        trial = 0.5 * (held + share)
+    turn = h * integral(start, middle, end, share)
     lanes.ux[i], lanes.uy[i] = turn_back(lanes.ux[i], lanes.uy[i], turn)
     lanes.turned[i] += turn
-    lanes.left[i] -= h
+    lanes.left[i] -= share * h
     lanes.status[i] |= TOUCHED
-    return JOINT

@@ -9,6 +9,7 @@ Records: TypeAlias = Any
 
 
 def _record(floats: str, integers: str, shape: tuple[int, ...] = ()) -> np.dtype[np.void]:
+    """A record type with those fields, whose names are split at spaces, each of that shape."""
     fields = [(name, "f8", shape) for name in floats.split()]
     return np.dtype(fields + [(name, "i8", shape) for name in integers.split()], align=True)
 
@@ -25,10 +26,12 @@ Facets only matter near the threshold of slipping, so a pusher drops onto them w
 is within `band` radians of the friction cone's edge. Other arcs have no count and no band.
 """
 
-NODE = _record("x y ax ay thickness", "piece skip")
-"""A capsule about (x, y) ± a that holds a run of pieces, in a tree stored depth first.
+BRANCHES = 16
+NODE = _record("x y ax ay thickness", "child parent", (BRANCHES,))
+"""Capsules about (x, y) ± a, each round a run of pieces, side by side to be tested together.
 
-A leaf holds one `piece`; other nodes have -1 there. `skip` is the first node past this subtree.
+`child` is the node that divides that run, or the complement (~) of its only piece. Node 0 is the
+root, the tree is at most five deep, and a spare capsule is NaN.
 """
 
 

@@ -16,6 +16,7 @@ from ungrasp.kernels.compiling import inlined
 from ungrasp.kernels.events import FACE, FREE, JOINT, at_joint, fly, lift_off, refine, run_off
 from ungrasp.kernels.face import press
 from ungrasp.kernels.layout import LANES, WIDTH, Batch, Records, Track
+from ungrasp.kernels.masks import pop
 from ungrasp.kernels.rows import load, next_segment, pose_at_point, trace_motion
 from ungrasp.kernels.stepper import ATTENTION, NOTHING, VACANT, step
 
@@ -63,16 +64,16 @@ def _settle(
 def _run(lanes: Records, words: Any, track: Track, batch: Batch, tolerance: float) -> int:
     """Push every row. `words` is the lanes' memory, as integers. Returns all status bits seen."""
     rows = len(batch.ends)
-    count, waiting, seen = 0, 0, 0
-    while count > 0 or waiting < rows:
-        i = 0
-        while i < count or (count < WIDTH and waiting < rows):
-            if i == count:
-                lanes.event[i], count = VACANT, count + 1
+    count, waiting, seen = min(rows, WIDTH), 0, 0
+    for i in range(count):
+        lanes.event[i] = VACANT
+    while count > 0:
+        due = 0
+        for i in range(count):
+            due |= (lanes.event[i] != NOTHING) << i
+        while due:
+            i, rest = pop(due)
             event = lanes.event[i]
-            if event == NOTHING:
-                i += 1
-                continue
             if event == ATTENTION:
                 place = FACE
             elif event != VACANT:
@@ -81,13 +82,14 @@ def _run(lanes: Records, words: Any, track: Track, batch: Batch, tolerance: floa
                 if not load(lanes, i, waiting, track, batch):
                     return layout.INVALID
                 waiting, place = waiting + 1, FREE
-            else:  # no row is left, so close the gap
+            else:  # no row is left, so the last lane closes the gap, and is still due if it was
                 count -= 1
                 for word in range(0, len(words), WIDTH):
                     words[word + i] = words[word + count]
+                due = (rest | (rest >> count & 1) << i) & ~(1 << count)
                 continue
             if _settle(lanes, i, place, track, batch, tolerance):
-                i += 1
+                due = rest
             else:
                 lanes.event[i], seen = VACANT, seen | lanes.status[i]
         step(lanes, count, track.radius, tolerance)

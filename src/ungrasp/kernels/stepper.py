@@ -182,7 +182,7 @@ def _advance(lanes: Records, count: int) -> None:
         lanes.ux[i], lanes.uy[i] = turn_back(lanes.ux[i], lanes.uy[i], turn)
         lanes.turned[i] += turn
         lanes.left[i] -= share * h
-        lanes.stalls[i] = 0.0 if share > 1e-9 else lanes.stalls[i] + 1.0
+        lanes.stalls[i] = 0.0 if share * h > 1e-12 else lanes.stalls[i] + 1.0
     for i in range(count):
         settle_on_piece(lanes, i)
     for i in range(count):

@@ -3,7 +3,8 @@
 from math import inf, sqrt
 
 from ungrasp.kernels.compiling import inlined, separate
-from ungrasp.kernels.layout import Records
+from ungrasp.kernels.layout import BRANCHES, Records
+from ungrasp.kernels.masks import pop
 
 _SEAM = 1e-9
 """Metres. Pieces are taken to be this much longer, so that no ray slips between two."""
@@ -23,6 +24,50 @@ def _spans(piece: Records, dx: float, dy: float) -> bool:
 
 
 @inlined
+def _next(nodes: Records, at: int, mask: int, above: int) -> tuple[int, int, int, int]:
+    """Step a depth-first walk, for which `mask` holds the capsules of node `at` still to visit.
+
+    `above` is a stack of its ancestors' masks. Returns the next capsule, or -1 at the end, and
+    those three again.
+    """
+    while mask == 0:
+        if at == 0:
+            return -1, at, mask, above
+        at, mask, above = nodes[at].parent[0], above & ((1 << BRANCHES) - 1), above >> BRANCHES
+    capsule, mask = pop(mask)
+    return capsule, at, mask, above
+
+
+@inlined
+def _crossed(node: Records, x: float, y: float, ux: float, uy: float, length: float) -> int:
+    """A mask of the capsules that a ray of that length may cross."""
+    mask = 0
+    for j in range(BRANCHES):
+        dx, dy, ax, ay = node.x[j] - x, node.y[j] - y, node.ax[j], node.ay[j]
+        ahead, reach = ux * dx + uy * dy, abs(ux * ax + uy * ay) + node.thickness[j]
+        near = abs(ux * dy - uy * dx) <= abs(ux * ay - uy * ax) + node.thickness[j]
+        mask |= (near & (ahead + reach >= 0.0) & (ahead - reach <= length)) << j
+    return mask
+
+
+@inlined
+def _within(node: Records, j: int, x: float, y: float, distance: float) -> bool:
+    dx, dy, ax, ay = x - node.x[j], y - node.y[j], node.ax[j], node.ay[j]
+    along = min(max((dx * ax + dy * ay) / (ax * ax + ay * ay + 1e-30), -1.0), 1.0)
+    dx, dy, reach = dx - along * ax, dy - along * ay, distance + node.thickness[j]
+    return bool(dx * dx + dy * dy <= reach * reach)
+
+
+@inlined
+def _near(node: Records, x: float, y: float, distance: float) -> int:
+    """A mask of the capsules that are within that distance."""
+    mask = 0
+    for j in range(BRANCHES):
+        mask |= _within(node, j, x, y, distance) << j
+    return mask
+
+
+@inlined
 def cast(
     pieces: Records, nodes: Records, x: float, y: float, ux: float, uy: float
 ) -> tuple[float, int, bool]:
@@ -33,38 +78,33 @@ def cast(
         and whether it leaves the part before that, so that it may have started inside.
     """
     enters, leaves, hit = inf, inf, -1
-    at = 0
-    while at < len(nodes):
-        node = nodes[at]
-        dx, dy = node.x - x, node.y - y
-        ahead = ux * dx + uy * dy
-        reach = abs(ux * node.ax + uy * node.ay) + node.thickness
-        near = abs(ux * dy - uy * dx) <= abs(ux * node.ay - uy * node.ax) + node.thickness
-        if not (near & (ahead + reach >= 0.0) & (ahead - reach <= enters)):
-            at = node.skip
-            continue
-        at += 1
-        if node.piece < 0:
+    at, mask, above = 0, _crossed(nodes[0], x, y, ux, uy, inf), 0
+    while True:
+        capsule, at, mask, above = _next(nodes, at, mask, above)
+        if capsule < 0:
+            return max(enters, 0.0), hit, leaves < enters + _SEAM
+        child = nodes[at].child[capsule]
+        if child >= 0:
+            at, above = child, above << BRANCHES | mask
+            mask = _crossed(nodes[at], x, y, ux, uy, enters)
             continue
         # Measured from the ray's nearest point to the piece's middle, the piece is where
         # curvature t² / 2 - press t + gap = 0. These forms of the roots survive a flat piece.
-        piece = pieces[node.piece]
+        piece = pieces[~child]
         ahead = ux * (piece.x - x) + uy * (piece.y - y)
         dx, dy = x + ahead * ux - piece.x, y + ahead * uy - piece.y
         gap = 0.5 * piece.curvature * (dx * dx + dy * dy) - piece.nx * dx - piece.ny * dy
         press = piece.nx * ux + piece.ny * uy
         square = press * press - 2.0 * piece.curvature * gap
-        if square <= 0.0:
-            continue
         sense = 1.0 if press >= 0.0 else -1.0
-        total = press + sense * sqrt(square)
+        total = press + sense * sqrt(max(square, 0.0))
         first, second = 2.0 * gap / total, total / piece.curvature
         way_in, way_out = (first, second) if sense > 0.0 else (second, first)
-        if (-_SEAM <= ahead + way_in < enters) & _spans(piece, dx + way_in * ux, dy + way_in * uy):
-            enters, hit = ahead + way_in, node.piece
-        if (0.0 <= ahead + way_out < leaves) & _spans(piece, dx + way_out * ux, dy + way_out * uy):
-            leaves = ahead + way_out
-    return max(enters, 0.0), hit, leaves < enters + _SEAM
+        goes_in = _spans(piece, dx + way_in * ux, dy + way_in * uy) & (ahead + way_in >= -_SEAM)
+        goes_out = _spans(piece, dx + way_out * ux, dy + way_out * uy) & (ahead + way_out >= 0.0)
+        sooner = (square > 0.0) & goes_in & (ahead + way_in < enters)
+        enters, hit = (ahead + way_in, ~child) if sooner else (enters, hit)
+        leaves = min(leaves, ahead + way_out if (square > 0.0) & goes_out else inf)
 
 
 @separate
@@ -78,20 +118,18 @@ def nearest(
         that piece's start; and the point.
     """
     least, found = inf, (0.0, -1, False, x, y)
-    at = 0
-    while at < len(nodes):
-        node = nodes[at]
-        dx, dy = x - node.x, y - node.y
-        along = (dx * node.ax + dy * node.ay) / (node.ax * node.ax + node.ay * node.ay + 1e-30)
-        along = min(max(along, -1.0), 1.0)
-        dx, dy = dx - along * node.ax, dy - along * node.ay
-        if dx * dx + dy * dy > (least + node.thickness) * (least + node.thickness):
-            at = node.skip
+    at, mask, above = 0, _near(nodes[0], x, y, inf), 0
+    while True:
+        capsule, at, mask, above = _next(nodes, at, mask, above)
+        if capsule < 0:
+            return found
+        if not _within(nodes[at], capsule, x, y, least):
             continue
-        at += 1
-        if node.piece < 0:
+        child = nodes[at].child[capsule]
+        if child >= 0:
+            at, mask, above = child, _near(nodes[child], x, y, least), above << BRANCHES | mask
             continue
-        piece, index = pieces[node.piece], node.piece
+        piece, index = pieces[~child], ~child
         nx, ny = normal_at(piece, x, y)
         length = sqrt(nx * nx + ny * ny)
         dx, dy = x - piece.x, y - piece.y
@@ -113,4 +151,3 @@ def nearest(
                 inside = -inside
         if abs(inside) < least:
             least, found = abs(inside), (inside, index, joint, foot_x, foot_y)
-    return found

@@ -6,7 +6,7 @@ too narrow is simply not there, so a pusher in contact never has to search for a
 
 import numpy as np
 
-from ungrasp.kernels.layout import NODE, PIECE, Records, Track
+from ungrasp.kernels.layout import BRANCHES, NODE, PIECE, Records, Track
 from ungrasp.pushing.track.arcs import Arcs, dot, norm
 from ungrasp.pushing.track.offset import offset_loops
 from ungrasp.pushing.track.smoothing import smoothed
@@ -16,8 +16,6 @@ from ungrasp.world.shape import Shape
 
 _BAND = 6
 """How many times its roughness from the threshold of slipping an arc can stand for its facets."""
-_BRANCHES = 4
-_MOST_ROOTS = 8
 
 
 def build_track(shape: Shape, radius: float, looseness: float = 1.0) -> Track:
@@ -62,19 +60,21 @@ def _pieces(loops: list[Arcs], first: int = 0) -> Records:
 
 def _nodes(hulls: Array) -> Records:
     """A tree of capsules over consecutive pieces, given a triangle (N, 3, 2) round each."""
-    count, spans = len(hulls), [1]
-    while count > _MOST_ROOTS * spans[0]:
-        spans.insert(0, _BRANCHES * spans[0])
-    nodes = np.concatenate([_level(hulls, span) for span in spans])
-    first = np.concatenate([np.arange(0, count, span) for span in spans])
-    order = np.argsort(first, kind="stable")
-    nodes = nodes[order]
-    nodes["skip"] = np.searchsorted(first[order], nodes["skip"])
-    return nodes
+    spans = [1]
+    while len(hulls) > BRANCHES * spans[0]:
+        spans.insert(0, BRANCHES * spans[0])
+    levels = [_level(hulls, span) for span in spans]
+    firsts = np.cumsum([0, *map(len, levels)])
+    for depth, nodes in enumerate(levels):
+        capsules = np.arange(BRANCHES * len(nodes)).reshape(-1, BRANCHES)
+        children = ~capsules if nodes is levels[-1] else firsts[depth + 1] + capsules
+        nodes["child"] = np.where(np.isnan(nodes["x"]), 0, children)
+        nodes["parent"] = firsts[max(depth - 1, 0)] + capsules // BRANCHES**2
+    return np.concatenate(levels)
 
 
 def _level(hulls: Array, span: int) -> Records:
-    """A capsule round each run of `span` pieces. For now, `skip` is the piece after the run."""
+    """Unlinked nodes, with a capsule round each run of `span` pieces."""
     first = np.arange(0, len(hulls), span)
     last = np.minimum(first + span, len(hulls))
     chord = hulls[last - 1, 2] - hulls[first, 0] + (1e-12, 0)
@@ -84,13 +84,15 @@ def _level(hulls: Array, span: int) -> Records:
     low = np.minimum.reduceat(spread.min(axis=1), first)
     high = np.maximum.reduceat(spread.max(axis=1), first)
     (along, across), (length, thickness) = (low + high).T / 2, (high - low).T / 2
-    nodes = np.empty(len(first), NODE)
-    nodes["x"] = along * axis[:, 0] - across * axis[:, 1]
-    nodes["y"] = along * axis[:, 1] + across * axis[:, 0]
-    nodes["ax"], nodes["ay"] = length * axis.T
-    nodes["thickness"], nodes["piece"], nodes["skip"] = (
-        thickness + 1e-8,
-        first if span == 1 else -1,
-        last,
-    )
+    columns = {
+        "x": along * axis[:, 0] - across * axis[:, 1],
+        "y": along * axis[:, 1] + across * axis[:, 0],
+        "ax": length * axis[:, 0],
+        "ay": length * axis[:, 1],
+        "thickness": thickness + 1e-8,
+    }
+    spare = np.full(-len(first) % BRANCHES, np.nan)
+    nodes = np.empty((len(first) + len(spare)) // BRANCHES, NODE)
+    for name, column in columns.items():
+        nodes[name] = np.append(column, spare).reshape(-1, BRANCHES)
     return nodes
