@@ -13,7 +13,7 @@ import numpy as np
 
 import ungrasp
 from benchmarks import datasets
-from benchmarks.parts import ellipse, flower, jagged, random_pushes, scene_of
+from benchmarks.parts import SHAPES, ellipse, flower, jagged, random_pushes, scene_of
 from benchmarks.peer import Peer, tee_pushes, tee_scene
 from ungrasp.pushing.engine import cores
 
@@ -54,6 +54,9 @@ def pushes():
     )
     yield "The T, from all sides", ratio(_each(scene, *random_pushes(scene, 50_000)))
     yield "The T, paths of 20 points", ratio(_each(scene, *random_pushes(scene, 20_000, points=20)))
+    for name in ("box", "star"):
+        other = scene_of(SHAPES[name])
+        yield f"A {name}, from all sides", ratio(_each(other, *random_pushes(other, 50_000)))
     few = poses[:5000], paths[:5000]
     yield "simulate, 101 samples a push", ratio(_each(scene, *few, ungrasp.simulate, 3))
     yield "The exact limit surface", ratio(_each(scene, *few, repeat=1, limit_surface="exact"))
@@ -72,6 +75,9 @@ def pushes():
             f"{outline.__name__}, {count:,} vertices",
             ratio(_each(scene, *random_pushes(scene, 10_000))),
         )
+    for name in ("T", "flower, 1,000 vertices"):
+        seconds = _best(lambda n=name: ungrasp.predict(scene_of(SHAPES[n]), poses[0], paths[0]))
+        yield f"A new scene and its first push: {name}", f"{seconds * 1000:.1f} ms"
 
 
 def _python(*arguments, **environment):
@@ -83,13 +89,15 @@ def _python(*arguments, **environment):
 def commands():
     with tempfile.TemporaryDirectory() as scratch:
         log, scene = Path(scratch, "log.csv"), Path(scratch, "mit.toml")
-        log.write_text("x0,y0,theta0,pusher_x0,pusher_y0,pusher_x1,pusher_y1\n0,0,0,0,0.04,0,0\n")
+        log.write_text(
+            "x0,y0,theta0,pusher_x0,pusher_y0,pusher_x1,pusher_y1\n0,0,0,0,0.04,0,0\n", "utf-8"
+        )
         runs = {"--help": [], "check": [DEMO], "predict": [DEMO, log]}
         for name, arguments in runs.items():
             seconds = _best(lambda a=(name, *arguments): _python("-m", "ungrasp", *a), 5)
             yield f"ungrasp {name}", f"{seconds:.2f} s"
         if datasets.FOLDER.is_dir():
-            scene.write_text(datasets.mit_scene_text())
+            scene.write_text(datasets.mit_scene_text(), "utf-8")
             seconds = _best(
                 lambda: _python("-m", "ungrasp", "predict", scene, *datasets.mit_logs()), 3
             )

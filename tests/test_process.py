@@ -6,16 +6,21 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
 import numba
+import numpy as np
 import pytest
 from numba.core import event
 
+import ungrasp
+from benchmarks.parts import SHAPES, scene_of
 from ungrasp.apps.precompiling import compile_package
 from ungrasp.kernels import cache, compiling
+from ungrasp.pushing import engine
 from ungrasp.world.errors import Error
 
 TINY = """
@@ -206,6 +211,27 @@ def test_ctrl_c_is_not_lost_in_a_compile_which_can_be_tried_again(folder):
     assert signal.signal(signal.SIGINT, handler) is signal.default_int_handler
     assert gc.isenabled()
     assert [compiles(), compiles()] == [True, False]
+
+
+@posix
+@pytest.mark.parametrize("workers", [1, 2])
+def test_ctrl_c_ends_a_long_batch_at_the_next_chunk(monkeypatch, workers):
+    push, calls = engine.kernel(), []
+
+    def interrupted(*arguments):
+        calls.append(arguments)
+        if len(calls) == 3:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        return push(*arguments)
+
+    monkeypatch.setattr(engine, "kernel", lambda: interrupted)
+    scene, threads = scene_of(SHAPES["jagged, 1,000 vertices"]), threading.active_count()
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        ungrasp.predict(scene, np.zeros((500_000, 3)), [(-0.1, 0.02), (0, 0)], workers=workers)
+    signal.signal(signal.SIGINT, handler)
+    assert sum(len(arguments[-2]) for arguments in calls) < 250_000
+    assert threading.active_count() == threads
 
 
 @posix

@@ -25,8 +25,8 @@ from numba.core import config, serialize
 from numba.core.compiler import CompileResult
 from numba.core.runtime.nrt import rtsys
 
-MOST_BYTES = 64_000_000
-"""Kept in one folder, the latest used first. All the kernels for one processor take an eighth."""
+MOST_BYTES = 100_000_000
+"""Kept in one folder, the latest used first. All the kernels for one processor take a tenth."""
 _PATIENCE = 600.0
 """Seconds to wait for another process's compile. It may have been suspended."""
 _SETTINGS = ("BOUNDSCHECK", "DEBUGINFO_DEFAULT", "LOOP_VECTORIZE", "OPT", "SLP_VECTORIZE")

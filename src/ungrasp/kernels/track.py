@@ -8,6 +8,8 @@ from ungrasp.kernels.masks import pop
 
 _SEAM = 1e-9
 """Metres. Pieces are taken to be this much longer, so that no ray slips between two."""
+_TIE = 1e-12
+"""Metres. In a notch two pieces are as near, and rounding must not choose between them."""
 
 
 @inlined
@@ -102,7 +104,7 @@ def cast(
         way_in, way_out = (first, second) if sense > 0.0 else (second, first)
         goes_in = _spans(piece, dx + way_in * ux, dy + way_in * uy) & (ahead + way_in >= -_SEAM)
         goes_out = _spans(piece, dx + way_out * ux, dy + way_out * uy) & (ahead + way_out >= 0.0)
-        sooner = (square > 0.0) & goes_in & (ahead + way_in < enters)
+        sooner = (square > 0.0) & goes_in & (ahead + way_in < enters - _TIE)
         enters, hit = (ahead + way_in, ~child) if sooner else (enters, hit)
         leaves = min(leaves, ahead + way_out if (square > 0.0) & goes_out else inf)
 
@@ -149,5 +151,5 @@ def nearest(
             inside = sqrt(dx * dx + dy * dy)
             if dx * (nx + mx) + dy * (ny + my) < 0.0:
                 inside = -inside
-        if abs(inside) < least:
+        if abs(inside) < least - _TIE:
             least, found = abs(inside), (inside, index, joint, foot_x, foot_y)
