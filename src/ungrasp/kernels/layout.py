@@ -8,13 +8,13 @@ Records: TypeAlias = Any
 """An array of one of the record types below, or one record."""
 
 
-def _record(floats: str, integers: str, shape: tuple[int, ...] = ()) -> np.dtype[np.void]:
+def record(floats: str, integers: str, shape: tuple[int, ...] = ()) -> np.dtype[np.void]:
     """A record type with those fields, whose names are split at spaces, each of that shape."""
     fields = [(name, "f8", shape) for name in floats.split()]
     return np.dtype(fields + [(name, "i8", shape) for name in integers.split()], align=True)
 
 
-PIECE = _record("x y nx ny curvature half start_x start_y kink band", "previous next twin count")
+PIECE = record("x y nx ny curvature half start_x start_y kink band", "previous next twin count")
 """One arc of a track, of at most about a quarter turn; a straight piece has no curvature.
 
 (x, y) is its middle, and n the normal there, into the part. It runs along n turned
@@ -27,7 +27,7 @@ is within `band` radians of the friction cone's edge. Other arcs have no count a
 """
 
 BRANCHES = 16
-NODE = _record("x y ax ay thickness", "child parent", (BRANCHES,))
+NODE = record("x y ax ay thickness", "child parent", (BRANCHES,))
 """Capsules about (x, y) ± a, each round a run of pieces, side by side to be tested together.
 
 `child` is the node that divides that run, or the complement (~) of its only piece. Node 0 is the
@@ -68,7 +68,7 @@ class Batch(NamedTuple):
 WIDTH = 32
 """How many rows are in flight at once."""
 
-LANES = _record(
+LANES = record(
     " ".join(
         [
             "x y ux uy",  # the pusher's centre and direction, in the pieces' frame

@@ -2,26 +2,26 @@
 
 from typing import Any, NamedTuple
 
-from ungrasp.kernels.layout import Records, _record
+from ungrasp.kernels.layout import Records, record
 
-VERTEX = _record("x y tx ty length px py before graze graze_next", "convex hull next")
+VERTEX = record("x y tx ty length px py before graze graze_next", "convex hull next")
 """A vertex and the edge that leaves it along t, with the material on the left. The edge before
 arrived along p, and is `before` long. `graze` is 1 at a sharp convex corner and -1 elsewhere.
 The edge ends at the vertex `next`. It is a `hull` edge if the whole shape is behind it."""
 
-NODE = _record("x y radius", "first last skip")
+NODE = record("x y radius", "first last skip")
 """A circle round a run of edges, in a tree stored depth first. Only a leaf has last > first."""
 
-SHAPE = _record("x y extent radius", "first last node end")
+SHAPE = record("x y extent radius", "first last node end")
 """Vertices and nodes, all within `extent` of (x, y). With a `radius`, each vertex is a disc."""
 
-THING = _record("weight table friction top grow", "outline face")
+THING = record("weight table friction top grow", "outline face")
 """An object, an obstacle or the tool. `table` is its friction there, and `friction` an obstacle's.
 
 Other things meet the shape `outline`. The tool meets `face`, grown by `grow`, unless that is -1.
 """
 
-BODY = _record(
+BODY = record(
     " ".join(
         [
             "x y theta cos sin",  # the centre of friction, and the angle
@@ -38,7 +38,7 @@ BODY = _record(
 )
 """A thing in one row. Only a body with a `rank` looks for contacts, and owns a run of them."""
 
-CONTACT = _record(
+CONTACT = record(
     "nx ny an at bn bt gap slip friction normal tangent side behind ahead", "a b vertex"
 )
 """A vertex of body a against body b, whose outward normal is n.
@@ -47,13 +47,13 @@ an, at, bn and bt are the moment arms of the normal and the tangent. `gap` and `
 values if nothing moves. The vertex may slide `behind` and `ahead` before it leaves its edge.
 """
 
-WATCH = _record("x y radius", "a b vertex shape edge")
+WATCH = record("x y radius", "a b vertex shape edge")
 """A vertex or a disc of body a, at (x, y) on the table, that could enter a shape of body b.
 
 `edge` is the hull edge of that shape which it is most likely to stay in front of, or -1.
 """
 
-STATE = _record(
+STATE = record(
     " ".join(
         [
             "tolerance h cap margin depth",  # this step's length; how far contacts are sought

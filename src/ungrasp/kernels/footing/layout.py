@@ -9,24 +9,24 @@ A tip that slips at s, as a share of its speed, feels friction · s / √(s² + 
 normal force. With no softness, that is Coulomb's law too.
 """
 
-from ungrasp.kernels.layout import _record
+from ungrasp.kernels.layout import record
 
 PAD, FRICTION, SOFTNESS, WIDTH = range(9, 13)
 FIRM = 0.02
 """The softness of a contact that sticks."""
 
-EDGE = _record("x y tx ty length", "previous next")
+EDGE = record("x y tx ty length", "previous next")
 """A piece of the outline, grown by the tip's radius: its start, and its direction. The part is on
 its left."""
 
-TOUCH = _record("px py nx ny slant way slide turn", "stroke")
+TOUCH = record("px py nx ny slant way slide turn", "stroke")
 """A stretch of a stroke that has been made, in the part's frame.
 
 The contact was at p, with the normal n, and the tip moved `slant` along the face for each metre
 along n. The part's own point there went `way` along n and `slide` along the face, as it turned.
 """
 
-PRIOR = _record("x y spread tail stance length low high", "random")
+PRIOR = record("x y spread tail stance length low high", "random")
 """The footings that a part could have. Each is a point of the unit cube of `AXES` dimensions.
 
 The centre of friction is within `spread` of (x, y) or, rarely, `tail` further. The feet hold it

@@ -1,6 +1,6 @@
 """The records and columns that the environments' kernels share with their callers."""
 
-from ungrasp.kernels.layout import _record
+from ungrasp.kernels.layout import record
 
 WIDTH = 64
 """How many of PushT's rows are in flight at once."""
@@ -12,7 +12,7 @@ COLUMNS = 13
 FARTHEST = 1e6
 """Pixels from the origin, for an action or a state."""
 
-LANES = _record(
+LANES = record(
     " ".join(
         [
             "tip_x tip_y tip_vx tip_vy aim_x aim_y",  # the pusher, and its action
@@ -29,7 +29,7 @@ LANES = _record(
 )
 """The rows in flight, a column a field, so that a loop over lanes uses vector instructions."""
 
-CONTACT = _record("nx ny rn rt un ut fn ft give gap", "", (WIDTH,))
+CONTACT = record("nx ny rn rt un ut fn ft give gap", "", (WIDTH,))
 """As in `laws.contact`. `un` is how far the block must give way here in this tick, which is
 negative if there is room. With no friction, a force of `give` moves it by one pixel."""
 
@@ -37,7 +37,7 @@ TIPS, CONTACTS = 2, 6
 """The pusher has a contact with each box of the T. Then the nearer wall along each axis has one
 with each of the two corners that are nearest to it."""
 
-AIM = _record("x y period radius position angle", "object still")
+AIM = record("x y period radius position angle", "object still")
 """What a scene asks of one object: to reach a goal or, if `still`, to stay where it started.
 
 Turns of `period` about (x, y) count the same, or all turns if it is 0. `position` and `angle` are
@@ -47,5 +47,5 @@ the tolerances. An angle counts as a distance at `radius`.
 # How a step of a scene ended.
 SUCCEEDED, FELL, DISTURBED = 1, 2, 4
 
-LAYER = _record("red green blue rim_red rim_green rim_blue inset outset", "shape")
+LAYER = record("red green blue rim_red rim_green rim_blue inset outset", "shape")
 """One shape in a picture. Its rim runs from `inset` inside its outline to `outset` outside."""

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ungrasp.kernels.layout import Records, _record
+from ungrasp.kernels.layout import Records, record
 
-SITE = _record("px py nx ny room rim depth", "first count")
+SITE = record("px py nx ny room rim depth", "first count")
 """A place to touch a part, in its own frame. Sites run anticlockwise, loop by loop.
 
 p is the contact and n the normal there, into the part. `room` is how far the contact can shift
@@ -19,7 +19,7 @@ from the site is `depth` inside the point that is `rim` metres round the convex 
 the `count` sites from `first`.
 """
 
-ARC = _record("x y theta vx vy turn site angle length way strain cost hazard move", "parent target")
+ARC = record("x y theta vx vy turn site angle length way strain cost hazard move", "parent target")
 """A push at a constant twist, which ends at the pose (x, y, theta).
 
 (vx, vy, turn) is the twist at the part's origin, in its frame, for unit time. The force acts at
@@ -34,7 +34,7 @@ and, as `parent`, how many arcs follow. In a search, `parent` is the arc before.
 CELL = np.dtype([("tag", "i4"), ("distance", "f4"), ("gx", "f4"), ("gy", "f4")])
 """A field's value and gradient at a cell's middle, once it has been asked for."""
 
-SETUP = _record(
+SETUP = record(
     " ".join(
         [
             "cx cy k cone spread",  # the model: k is 1/c², and the centre is good to `spread`
