@@ -69,21 +69,28 @@ def test_a_scan_full_of_holes_loads_whole_or_is_refused(kept):
 
 
 class Late(ungrasp.SimulatedRobot):
-    """Gives each pose the stamp `stamp(time)`."""
+    """Shows a stroke only `delay` after its end, and gives each pose the stamp `stamp(time)`."""
 
     def __init__(self, scene, stamp):
         super().__init__(scene)
-        self.stamp = stamp
+        self.stamp, self.delay, self.ended = stamp, scene.camera.delay, -np.inf
+
+    def push(self, stroke):
+        self.before = self.poses[0].copy()
+        super().push(stroke)
+        self.ended = self.now()
 
     def observe(self):
-        seen = super().observe()["part"]
-        return {"part": ungrasp.Reading(seen.pose, time=self.stamp(seen.time))}
+        taken = self.now() - self.delay
+        pose = self.before if taken < self.ended - 1e-6 else self.poses[0]
+        return {"part": ungrasp.Reading(pose, time=self.stamp(taken))}
 
 
 @pytest.mark.parametrize("delay", [0.025, 0.1, 0.3])
 @pytest.mark.parametrize("stamp", [lambda time: time, lambda _: None], ids=["stamped", "bare"])
 def test_a_late_camera_is_waited_for(delay, stamp):
-    scene = scene_of(BOX | {"goal": (0.1, 0.05, 1)}, table=TABLE, camera={"delay": delay})
+    camera = {"delay": delay, "period": 0.005}  # so that a whole look could be of old poses
+    scene = scene_of(BOX | {"goal": (0.1, 0.05, 1)}, table=TABLE, camera=camera)
     robot, truths = Late(scene, stamp), []
     outcome = ungrasp.push_to_pose(scene, robot, on_step=lambda _: truths.append(robot.poses[0]))
     assert outcome.reached
