@@ -8,7 +8,8 @@ demo: .venv/installed  ## Push a T through a doorway, and save the picture and t
 	$(BIN)/ungrasp demo --plot out/demo.png --animation out/demo.gif
 
 test: .venv/installed-dev $(ROS)  ## Run the tests
-	$(BIN)/pytest
+	$(BIN)/ungrasp compile
+	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 lint: .venv/installed-dev  ## Check style, types and layers
 	$(BIN)/ruff check .

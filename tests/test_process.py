@@ -3,6 +3,7 @@
 import errno
 import gc
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -289,3 +290,11 @@ def test_compiling_ahead_does_not_pass_over_a_failure(package, tmp_path, code, w
     (tmp_path / "cache").touch()
     with pytest.raises(Error, match=words):
         compile_package("few", 1)
+
+
+def test_every_kernel_is_compiled_by_one_module():
+    sources = Path(compiling.__file__).parents[1].rglob("*.py")
+    direct = re.compile(r"\b(njit|cfunc|numba\.jit|numba\.(gu)?vectorize)\b")
+    assert [each.name for each in sources if direct.search(each.read_text("utf-8"))] == [
+        "compiling.py"
+    ]

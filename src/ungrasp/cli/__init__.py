@@ -11,6 +11,7 @@ import typer
 from ungrasp.cli.calibrate import calibrate
 from ungrasp.cli.check import check
 from ungrasp.cli.common import writing_output
+from ungrasp.cli.compile import compile
 from ungrasp.cli.demo import demo
 from ungrasp.cli.frames import frames
 from ungrasp.cli.free import free
@@ -35,7 +36,7 @@ app = typer.Typer(
 )
 for command in (
     *(demo, check, predict, push, calibrate, free, topple, gather, throw),
-    *(trajectory, frames, rehearse, play, ros),
+    *(trajectory, frames, rehearse, play, ros, compile),
 ):
     app.command(
         short_help=(command.__doc__ or "").partition("\n")[0],  # wrapped, and not cut short

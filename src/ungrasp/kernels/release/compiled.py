@@ -6,7 +6,6 @@ So the loops around a step are compiled once, and a model only when it is first 
 from functools import cache
 from typing import Any
 
-import numba
 from llvmlite import ir  # type: ignore[import-untyped]
 from numba import types
 from numba.extending import intrinsic
@@ -71,7 +70,14 @@ def compiled_step(model: str, form: str) -> Any:
             _traced(model, form, inputs, outputs)  # type: ignore[call-arg]
 
     step.__qualname__ = f"step_{model.replace('-', '_')}_{form}"  # a cache file for each
-    return numba.cfunc(types.void(_MEMORY, _MEMORY), cache=True)(step)
+    return compiling.compile_callback(step, types.void(_MEMORY, _MEMORY), "a release model")
+
+
+def compile_variants() -> None:
+    """For `ungrasp compile`. A load is only ever differentiated."""
+    for model in STEPS:
+        for form in ("reverse",) if model.endswith("-load") else _LANES:
+            compiled_step(model, form)
 
 
 @intrinsic
