@@ -56,7 +56,7 @@ def gather(
     from ungrasp.views.gathering import draw_gathering
 
     region = _region(into)
-    job = Job("push", "gather", scene_file, robot, step, seed, as_json, plot, animation, report)
+    job = Job("gather", "gather", scene_file, robot, step, seed, as_json, plot, animation, report)
     with job.admitting():
         GatherTask(job.scene, region, names)
     run = job.run(

@@ -5,6 +5,7 @@ concave, holed or in several pieces. A `plane` (a, bx, by) is the function a + b
 """
 
 from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 
@@ -33,9 +34,12 @@ def clip(edges: Array, plane: Array) -> Array:
     return np.concatenate([edges[inside.all(axis=1)], *halves])
 
 
+_gauss = cache(np.polynomial.legendre.leggauss)
+
+
 def cubature(edges: Array, order: int) -> tuple[Array, Array]:
     """Points (N, 2) and signed areas (N,) that integrate polynomials of degree 2 order − 2."""
-    nodes, weights = np.polynomial.legendre.leggauss(order)
+    nodes, weights = _gauss(order)
     nodes, weights = (nodes + 1) / 2, weights / 2
     start, end = edges[:, 0], edges[:, 1]
     rim = start + nodes[:, None, None] * (end - start)

@@ -116,6 +116,10 @@ class Pusher(Section):
     def lowest_contact(self) -> float:
         return self.radius + 0.002 if self.min_height is None else self.min_height
 
+    def force_limit(self, need: float) -> float:
+        """A stroke's `max_force`, if it can need up to `need` newtons: ample, but never a crush."""
+        return min(self.max_force, 3 * need + 20)
+
     @property
     def tips(self) -> tuple[_Pair, ...]:
         """The centres of the tool's round parts, in its own frame. A blade has none."""

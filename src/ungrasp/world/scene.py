@@ -128,7 +128,7 @@ class Scene(Cell, Drawable):
         names = [each.name for each in self.objects]
         if name is None:
             name = names[0] if len(names) == 1 else self.task.target
-        if name not in names:
+        if not isinstance(name, str) or name not in names:
             raise BadValue("object", name, self._choices())
         return self.objects[names.index(name)]
 

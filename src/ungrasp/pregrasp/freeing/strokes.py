@@ -43,7 +43,7 @@ def stroke_along(stance: Stance, track: Array, lift: bool, speed: float, force: 
         height=stance.height,
         speed=speed,
         # Room for the first touch, and for what a wrist sensor cannot resolve.
-        max_force=min(pusher.max_force, 3 * force + 20),
+        max_force=pusher.force_limit(force),
         lift=lift,
         travel_height=travel_height(stance.scene),
         angles=None if plain else track[0, 2] + turns,

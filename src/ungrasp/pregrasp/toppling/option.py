@@ -136,7 +136,7 @@ def option_for(scene: Scene, fall: Fall, pose: Array, further: float = 0.0) -> O
         path=to_table(pose, fall.point(np.array([start, end]))),
         height=fall.height,
         speed=min(pusher.max_speed, _SPEED),
-        max_force=min(pusher.max_force, 3 * fall.force + 20),
+        max_force=pusher.force_limit(fall.force),
         lift=True,
         travel_height=travel_height(scene),
     )

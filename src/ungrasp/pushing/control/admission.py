@@ -82,7 +82,7 @@ def handling_at(
         height=height,
         speed=speed,
         # Room for the first touch, and for what a wrist sensor cannot resolve.
-        max_force=min(scene.pusher.max_force, 3 * load + 20),
+        max_force=scene.pusher.force_limit(load),
         lift=True,
         travel_height=travel_height(scene),
     )

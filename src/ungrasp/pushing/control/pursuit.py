@@ -230,6 +230,7 @@ class Pursuit:
             if only_back and way @ back < 0.7 * np.hypot(*way) * np.hypot(*back):
                 continue
             if session.can_execute(stroke := replace(self._pattern, path=path, lift=False)):
+                yield from session.go_ahead(stroke)
                 yield from session.push(self._name, stroke, pose)
                 session.record()
                 return True

@@ -23,6 +23,7 @@ from ungrasp.pushing.tools.forecast import load_solver
 from ungrasp.pushing.tools.holds import first_handling, why_not_pull
 from ungrasp.pushing.tools.kit import Kit, ToolPursuit
 from ungrasp.pushing.tools.seating import Seating
+from ungrasp.world.arguments import require_hooks, require_whole
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import BadValue, Declined
 from ungrasp.world.outcome import Learned, Outcome, Step
@@ -60,9 +61,9 @@ class PushTask:
 
     def __init__(self, scene: Scene, options: Options, creeps: bool = True) -> None:
         goal, learned, method, max_strokes, seed = options[:5]
-        for key, number in (("max_strokes", max_strokes or 0), ("seed", seed)):
-            if not isinstance(number, int | np.integer) or number < 0:
-                raise BadValue(key, number, "must be a whole number, at least 0")
+        require_whole("max_strokes", 0 if max_strokes is None else max_strokes)
+        require_whole("seed", seed)
+        require_hooks(options.on_step, options.confirm)
         if method not in ("planner", "textbook"):
             raise BadValue("method", method, 'must be "planner" or "textbook"')
         learned = learned or {}

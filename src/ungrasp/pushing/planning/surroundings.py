@@ -10,6 +10,7 @@ from ungrasp.mechanics.polygons import edges_of
 from ungrasp.pushing.planning.height import MISFIT
 from ungrasp.world.arrays import Array
 from ungrasp.world.cell import Pusher
+from ungrasp.world.errors import Declined
 from ungrasp.world.limits import COORDINATE
 from ungrasp.world.scene import Scene
 from ungrasp.world.shape import Shape
@@ -64,6 +65,8 @@ def parking_spot(scene: Scene, poses: Mapping[str, Array] | None = None) -> Arra
     barred = Surroundings(scene, scene.pusher.lowest_contact, poses, 0.02).barred
     width = scene.pusher.footprint.radius_about((0, 0)) - scene.pusher.radius
     free = outside(shapely.union(barred.buffer(width + 0.002), first.convex_hull))
+    if free.is_empty:
+        raise Declined("the tip cannot lift, and has no clear place within its reach to start from")
     return np.asarray(shapely.get_coordinates(shapely.shortest_line(first.centroid, free))[1])
 
 

@@ -110,7 +110,7 @@ class GatherTask:
         load = sum(float(push_force(p.mass, scene.table_friction(p).high)) for p in parts)
         pattern = replace(
             min(strokes, key=lambda each: each.speed),
-            max_force=min(scene.pusher.max_force, 3 * load + 20),
+            max_force=scene.pusher.force_limit(load),
         )
         self._raking = Raking(scene, self.goals, pattern, np.random.default_rng(seed))
         load_solver()

@@ -109,11 +109,12 @@ def _outermost(arcs: Arcs, body: shapely.Geometry, edges: shapely.Geometry, radi
     """The arcs that no other part of the shape comes nearer to than `radius`."""
     # A stub that is shorter than this may be too shallow to tell from the true boundary.
     arcs = arcs.take(norm(arcs.chord) > 4 * np.sqrt(_ROUNDING * radius))
-    if len(arcs.turn) > 5 * shapely.count_coordinates(
-        edges
-    ):  # a jagged outline: rule most out cheaply
-        core = shapely.buffer(body, 0.97 * radius)
-        arcs = arcs.take(~shapely.contains_xy(core, arcs.middle))
+    if len(arcs.turn) > 5 * len(corners := shapely.get_coordinates(edges)):
+        from scipy.spatial import KDTree
+
+        # A jagged outline: its corners rule most out cheaply.
+        nearest = KDTree(corners).query(arcs.middle, distance_upper_bound=radius - 1e-9)[0]
+        arcs = arcs.take(np.isinf(nearest))
     middles = arcs.middle
     clear = ~shapely.dwithin(edges, shapely.points(middles), radius - _ROUNDING)
     return arcs.take(clear & ~shapely.contains_xy(body, middles))
