@@ -66,22 +66,13 @@ def random_task(seed, kind="tall"):
 
 
 class Rolling(MujocoRobot):
-    """A robot whose parts go on moving while it waits.
-
-    `resistance` is the table's coefficient of rolling friction, for a part of 30 mm radius.
-    """
+    """`resistance` is the table's coefficient of rolling friction, for a radius of 30 mm."""
 
     def __init__(self, scene, resistance=0.0, **keys):
         super().__init__(scene, **keys)
         if resistance:
             self.model.geom_condim[0] = 6
             self.model.geom_friction[0, 1:] = 0.03 * resistance
-
-    def wait(self, seconds):
-        end, tick = self.now() + seconds, self.model.opt.timestep
-        while (steps := min(int((end - self.now()) / tick), 10)) > 0 and self._fallen():
-            self._advance(steps)
-        super().wait(max(end - self.now(), 0.0))
 
 
 class Planar:

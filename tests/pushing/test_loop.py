@@ -170,6 +170,18 @@ def test_it_needs_bounds_a_goal_and_a_robot(task):
         push_to_pose(task(), object())
 
 
+@pytest.mark.parametrize("option", [{"on_step": 3}, {"confirm": lambda: 1}, {"max_strokes": ""}])
+def test_a_bad_option_is_refused_before_anything_moves(task, option):
+    with pytest.raises(ungrasp.InvalidInput, match=next(iter(option))):
+        push_to_pose(task(), Untouchable(), **option)
+
+
+def test_a_tip_that_cannot_lift_needs_a_place_to_start(task):
+    reach = {"disc": 0.01, "at": task().objects[0].pose[:2]}
+    with pytest.raises(ungrasp.Declined, match="no clear place"):
+        SimulatedRobot(task(pusher={"can_lift": False, "reach": reach}))
+
+
 def test_a_spent_budget_is_an_outcome(task):
     outcome = push_to_pose(task(), SimulatedRobot(task()), max_strokes=2)
     assert (outcome.reached, len(outcome.history)) == (False, 2)

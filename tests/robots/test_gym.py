@@ -241,7 +241,7 @@ def test_the_guide(monkeypatch):
 
 
 def test_the_example_learns():
-    before, after = runpy.run_path(ROOT / "examples/train_in_gym.py")["train"](rounds=50)
+    before, after = runpy.run_path(str(ROOT / "examples/train_in_gym.py"))["train"](rounds=50)
     assert after[0] < 0.5 * before[0]
     assert after[1] > 2 * before[1]
 

@@ -135,7 +135,7 @@ def test_jax(body, grip):
 
 
 def test_the_training_example():
-    example = runpy.run_path(Path(__file__).parents[2] / "examples" / "train_a_flip.py")
+    example = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "train_a_flip.py"))
     before, after = example["train"]()
     assert after[0] < 0.01 < before[0]
     assert after[1] < np.radians(2) < before[1]

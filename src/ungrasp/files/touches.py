@@ -30,7 +30,7 @@ def load_touches(path: str | os.PathLike[str]) -> Touches:
         for key, names in _POINTS.items():
             needed = names[:2] if key == "table" else names
             if any(name in table.cells for name in names):
-                _require_whole(table, needed)
+                _whole(table, needed)
                 points[key] = table.numbers(*names)
         if (marks := points.get("table")) is not None:
             marks[:, 2] = np.where(np.isnan(marks[:, 2]), 0 * marks[:, 0], marks[:, 2])
@@ -40,7 +40,7 @@ def load_touches(path: str | os.PathLike[str]) -> Touches:
         return Touches(**points, names=labels, rows=table.lines.tolist())
 
 
-def _require_whole(table: Columns, names: tuple[str, ...]) -> None:
+def _whole(table: Columns, names: tuple[str, ...]) -> None:
     if missing := [name for name in names if name not in table.cells]:
         raise InvalidInput(f"the header lacks {', '.join(missing)}")
     empty = np.isnan(table.numbers(*names))
@@ -55,7 +55,7 @@ def _matrices(table: Columns, positions: Array) -> Array:
     if len(kinds) != 1:
         spelt = "; or ".join(", ".join(each) for each in (_QUATERNION, _ANGLES, _VECTOR))
         raise InvalidInput(f"a flange's pose needs one rotation, in the columns {spelt}")
-    _require_whole(table, _POINTS["flange"] + (names := kinds[0]))
+    _whole(table, _POINTS["flange"] + (names := kinds[0]))
     turns, matrices = table.numbers(*names), np.full((len(positions), 4, 4), np.nan)
     for row in np.flatnonzero(np.isfinite(turns[:, 0])):
         turn, most = turns[row], np.abs(turns[row]).argmax()

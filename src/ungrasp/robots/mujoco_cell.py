@@ -68,7 +68,11 @@ class MujocoCell:
         return self._time
 
     def wait(self, seconds: float) -> None:
-        self._time += seconds
+        """A part that is down may be rolling, so the physics then goes on. All else is at rest."""
+        end, tick = self._time + seconds, self.model.opt.timestep
+        while (steps := min(int((end - self._time) / tick), 10)) > 0 and self._fallen():
+            self._advance(steps)
+        self._time = max(end, self._time)
 
     def observe(self) -> dict[str, Pose]:
         seen: dict[str, Pose] = dict(self.camera.frame(self._time))

@@ -12,7 +12,8 @@ from matplotlib.ticker import MaxNLocator
 
 from ungrasp.views.canvas import BLUE, GREY, INK, MM, ORANGE, draw_shape, figure, style
 from ungrasp.views.grasps import draw_grasp
-from ungrasp.views.runs import draw_fixtures, draw_strokes
+from ungrasp.views.runs import draw_fixtures
+from ungrasp.views.strokes import draw_strokes
 from ungrasp.world.arrays import Array
 from ungrasp.world.grasp import Grasp
 from ungrasp.world.outcome import Step

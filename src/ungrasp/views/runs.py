@@ -12,8 +12,7 @@ from matplotlib.patches import Patch, Rectangle
 
 from ungrasp.pushing.planning.goals import Wanted, goals_of
 from ungrasp.views.canvas import BLUE, GREY, INK, MM, PALE, draw_shape, figure, style
-from ungrasp.views.strokes import draw_strokes as draw_strokes
-from ungrasp.views.strokes import stroke_keys
+from ungrasp.views.strokes import draw_strokes, stroke_keys
 from ungrasp.world.arrays import Array
 from ungrasp.world.outcome import Outcome, Step
 from ungrasp.world.plan import Plan

@@ -8,9 +8,12 @@ import numpy as np
 from ungrasp.world.errors import BadValue
 
 
-def require_whole(key: str, value: object, least: int = 0) -> None:
-    if not isinstance(value, int | np.integer) or value < least:
+def whole(key: str, value: object, least: int = 0, most: float = 2**64) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
         raise BadValue(key, value, f"must be a whole number, at least {least}")
+    if int(value) > most:
+        raise BadValue(key, value, f"must be a whole number, at most {most:,}")
+    return int(value)
 
 
 def require_hook(key: str, hook: object, *arguments: str) -> None:

@@ -24,19 +24,6 @@ print("once")
 scene = ungrasp.load_scene(sys.argv[1])
 print(json.dumps(ungrasp.rehearse(scene, 20, workers=2, journal="j", shift=0.005).as_dict()))
 """
-KERNEL = """
-import pathlib, sys, time, numba
-from ungrasp.apps.rehearsal.turns import in_turn
-from ungrasp.kernels.compiling import compile_entry
-
-def add(a):
-    return a + 1
-
-pathlib.Path(sys.argv[1]).touch()
-while not (pathlib.Path("a").exists() and pathlib.Path("b").exists()):
-    time.sleep(0.005)
-print(in_turn(lambda: compile_entry(add, numba.int64(numba.int64), "the sum")(1)))
-"""
 
 
 def test_an_interrupted_script_with_no_main_guard_resumes(scene, scene_file, write, here):
@@ -96,14 +83,3 @@ def test_a_run_leaves_a_workers_other_work_its_cores(killer_folder, tmp_path, mo
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(4), raising=False)
     run = Runner(pickle.dumps(import_module("killer").Job(tmp_path))).run(0)
     assert (run.reason.split()[-1], cores(), engine.cores()) == ("1", 4, 4)
-
-
-def test_a_kernel_is_compiled_once(write):
-    script, pipes = (
-        write(KERNEL, "kernel.py"),
-        {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE},
-    )
-    pair = [subprocess.Popen([sys.executable, script, name], **pipes) for name in "ab"]
-    outs, errors = zip(*(each.communicate(timeout=120) for each in pair), strict=True)
-    assert [each.strip() for each in outs] == [b"2", b"2"]
-    assert b"".join(errors).count(b"compiling the sum") == 1

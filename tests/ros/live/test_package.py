@@ -83,7 +83,7 @@ def moveit(rig, monkeypatch):
     monkeypatch.setattr("rclpy.action.ActionClient", lambda *_: mover)
     monkeypatch.setattr(cell.own, "create_client", lambda *_: Mock(call_async=solve))
     monkeypatch.setattr("ungrasp.robots.ros.driver._OLDEST", 60)
-    robot = runpy.run_path(PACKAGE / "ungrasp_ros/moveit_robot.py")["MoveItRobot"](cell.own)
+    robot = runpy.run_path(str(PACKAGE / "ungrasp_ros/moveit_robot.py"))["MoveItRobot"](cell.own)
     robot.joints, robot.link_is, events = ["x", "y", "z"], "tip", []
     cell.node.create_subscription(String, "trajectory_execution_event", events.append, 10)
 

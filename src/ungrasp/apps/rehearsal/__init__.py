@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING
 
-from ungrasp.apps.rehearsal.job import MOST_RUNS, Job, RobotName, TaskName, whole
+from ungrasp.apps.rehearsal.job import MOST_RUNS, Job, RobotName, TaskName
 from ungrasp.apps.rehearsal.journal import Journal, default_path
 from ungrasp.apps.rehearsal.journal import load_journal as load_journal
 from ungrasp.apps.rehearsal.local import run_locally
@@ -13,6 +13,7 @@ from ungrasp.apps.rehearsal.runs import Cause as Cause
 from ungrasp.apps.rehearsal.runs import Run as Run
 from ungrasp.apps.rehearsal.summary import Rehearsal as Rehearsal
 from ungrasp.apps.rehearsal.summary import Tally
+from ungrasp.world.arguments import whole
 from ungrasp.world.errors import BadValue, Declined, Error, InvalidInput
 from ungrasp.world.scene import Scene
 

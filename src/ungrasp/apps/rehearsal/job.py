@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any, Literal, TypeAlias, get_args
 
-import numpy as np
-
 from ungrasp.apps.rehearsal.identity import scene_digest, versions
 from ungrasp.apps.rehearsal.runs import Run
 from ungrasp.world.errors import BadValue, keyed
@@ -83,16 +81,6 @@ class Job:
         from ungrasp.apps.rehearsal.trial import play
 
         return play(self, seed).run
-
-
-def whole(key: str, value: object, low: int, high: int) -> int:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, int | np.integer)
-        or not low <= value <= high
-    ):
-        raise BadValue(key, value, f"must be a whole number from {low} to {high:,}")
-    return int(value)
 
 
 def _implied_task(scene: Scene) -> TaskName:

@@ -6,12 +6,10 @@ import pickle
 import signal
 import sys
 from contextlib import suppress
-from functools import partial
 
 from ungrasp.apps.rehearsal import trial as trial  # a worker that cannot import it never starts
 from ungrasp.apps.rehearsal.job import Job
 from ungrasp.apps.rehearsal.runs import Run
-from ungrasp.apps.rehearsal.turns import in_turn
 from ungrasp.pushing.threads import one_core
 
 _RENEWAL = 250
@@ -31,7 +29,7 @@ class Runner:
             self._job = pickle.loads(self._packed)
             gc.collect()
         with one_core():  # the cores are shared out between the workers already
-            return in_turn(partial(self._job.run, seed))
+            return self._job.run(seed)
 
 
 def serve() -> None:

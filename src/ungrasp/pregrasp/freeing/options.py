@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple, TypeAlias
 
 from ungrasp.pregrasp.freeing.prospects import GraspTest
-from ungrasp.world.arguments import require_hook, require_hooks, require_whole
+from ungrasp.world.arguments import require_hook, require_hooks, whole
 from ungrasp.world.errors import BadValue
 from ungrasp.world.outcome import Step
 from ungrasp.world.stroke import Stroke
@@ -25,8 +25,8 @@ class Options(NamedTuple):
     clock: Callable[[], float] = float
 
     def check(self) -> None:
-        require_whole("max_strokes", self.max_strokes)
-        require_whole("seed", self.seed)
+        whole("max_strokes", self.max_strokes)
+        whole("seed", self.seed)
         if not isinstance(self.method, str) or self.method not in ("planner", "sweep"):
             raise BadValue("method", self.method, 'must be "planner" or "sweep"')
         require_hook("grasp_test", self.grasp_test, "scene", "poses")

@@ -17,7 +17,7 @@ from ungrasp.pregrasp.toppling.verdicts import cause, judge
 from ungrasp.pushing.control.admission import require_bounds
 from ungrasp.pushing.control.dialogue import Dialogue, Stepper, clock_of, drive, require_robot
 from ungrasp.pushing.control.session import Ended, Session
-from ungrasp.world.arguments import require_hooks, require_whole
+from ungrasp.world.arguments import require_hooks, whole
 from ungrasp.world.arrays import Array, finite
 from ungrasp.world.errors import BadValue, Declined
 from ungrasp.world.limits import ANGLE
@@ -88,7 +88,7 @@ class ToppleTask:
         confirm: Callable[[Stroke], bool] | None,
     ) -> None:
         require_bounds(scene)
-        require_whole("max_attempts", max_attempts, 1)
+        whole("max_attempts", max_attempts, 1)
         require_hooks(on_step, confirm)
         way = None if direction is None else finite("direction", direction)
         if way is not None and (way.ndim or abs(way) > ANGLE):

@@ -10,7 +10,7 @@ from ungrasp.pushing.control.belief import Belief, Response, Trial
 from ungrasp.pushing.control.diagnosis import odd_turn
 from ungrasp.pushing.control.dialogue import Dialogue
 from ungrasp.pushing.control.probation import Axes, judge_axes, was_carried
-from ungrasp.pushing.control.session import Ended, Session
+from ungrasp.pushing.control.session import Ended, NoWay, Session
 from ungrasp.pushing.control.tracking import Look
 from ungrasp.pushing.planning.edges import edge_room
 from ungrasp.pushing.planning.goals import Goal, equivalent
@@ -63,7 +63,7 @@ class Pursuit:
         longest, records, idle = np.inf if proven else _FIRST_LENGTH, np.full(2, np.inf), 0
         while not (yield from self._confirmed()):
             if idle >= self._method.patience:
-                raise Ended(f"stalled: {idle} strokes brought {self._name!r} no nearer")
+                raise NoWay(f"stalled: {idle} strokes brought {self._name!r} no nearer")
             if len(session.history) >= self._budget:
                 raise Ended(f"the budget of {self._budget} strokes is spent")
             if not (choice := (yield from self._choose(longest))):
@@ -123,7 +123,7 @@ class Pursuit:
             refused, trouble = 0, "things keep moving between a look and its stroke"
         if refused:
             raise Ended(f"the robot cannot execute any of {refused} strokes that would help")
-        raise Ended(trouble or self._method.trouble)
+        raise Ended(trouble) if trouble else NoWay(self._method.trouble)
 
     def _offers(self, now: Situation) -> Iterator[tuple[Stroke, Array, Array]]:
         for path, lift, end, firm in self._method.propose(now):

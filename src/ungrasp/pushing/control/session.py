@@ -30,6 +30,10 @@ class Ended(Exception):
     """The task cannot go on, for the reason given."""
 
 
+class NoWay(Ended):
+    """No stroke was found that brings the object nearer to its goal."""
+
+
 class Session:
     """One task's camera, tip and history.
 

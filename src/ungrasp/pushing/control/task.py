@@ -23,7 +23,7 @@ from ungrasp.pushing.tools.forecast import load_solver
 from ungrasp.pushing.tools.holds import first_handling, why_not_pull
 from ungrasp.pushing.tools.kit import Kit, ToolPursuit
 from ungrasp.pushing.tools.seating import Seating
-from ungrasp.world.arguments import require_hooks, require_whole
+from ungrasp.world.arguments import require_hooks, whole
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import BadValue, Declined
 from ungrasp.world.outcome import Learned, Outcome, Step
@@ -61,8 +61,8 @@ class PushTask:
 
     def __init__(self, scene: Scene, options: Options, creeps: bool = True) -> None:
         goal, learned, method, max_strokes, seed = options[:5]
-        require_whole("max_strokes", 0 if max_strokes is None else max_strokes)
-        require_whole("seed", seed)
+        whole("max_strokes", 0 if max_strokes is None else max_strokes)
+        whole("seed", seed)
         require_hooks(options.on_step, options.confirm)
         if method not in ("planner", "textbook"):
             raise BadValue("method", method, 'must be "planner" or "textbook"')

@@ -18,7 +18,7 @@ from ungrasp.pushing.tools.forecast import course_of, load_solver
 from ungrasp.pushing.tools.misplaced import refuse_inside_obstacles
 from ungrasp.pushing.tools.raking import Raking
 from ungrasp.pushing.tools.sweeps import clearance
-from ungrasp.world.arguments import require_hooks, require_whole
+from ungrasp.world.arguments import require_hooks, whole
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import BadValue, Declined
 from ungrasp.world.outcome import Outcome, Step
@@ -96,8 +96,8 @@ class GatherTask:
         seed: int = 0,
     ) -> None:
         require_bounds(scene)
-        require_whole("max_strokes", 0 if max_strokes is None else max_strokes)
-        require_whole("seed", seed)
+        whole("max_strokes", 0 if max_strokes is None else max_strokes)
+        whole("seed", seed)
         self._scene, self._region, self.goals = scene, region, _goals(scene, region, objects)
         self.tolerances = {name: goal.tolerance for name, goal in self.goals.items()}
         self._budget = 10 * len(self.goals) + 20 if max_strokes is None else max_strokes

@@ -13,7 +13,7 @@ import numpy as np
 from ungrasp.mechanics.declining import mm
 from ungrasp.pushing.control.belief import Belief
 from ungrasp.pushing.control.dialogue import Dialogue
-from ungrasp.pushing.control.session import Ended, Session
+from ungrasp.pushing.control.session import Ended, NoWay, Session
 from ungrasp.pushing.control.tracking import Look
 from ungrasp.pushing.planning.goals import Goal, equivalent
 from ungrasp.pushing.tools.fixtures import Fixture
@@ -76,9 +76,9 @@ class Seating:
         stage = self._fixture.stage
         try:
             yield from self._pursue(stage)
-        except Ended as end:
+        except NoWay:
             near = np.less(stage.error(self._look.pose), np.multiply(stage.tolerance, _SLACK)).all()
-            if not (near and str(end).startswith(("no stroke", "stalled", "the tip has no"))):
+            if not near:
                 raise
 
     def _homing(self) -> Homing:

@@ -14,6 +14,7 @@ from ungrasp.robots.gym import settings, tee
 from ungrasp.robots.gym.simulation import Batch, Flags, Images, Simulation, Words
 from ungrasp.robots.gym.single import Single
 from ungrasp.robots.gym.vector import Vector
+from ungrasp.world.arguments import whole
 from ungrasp.world.arrays import Array, Indices, finite, require
 from ungrasp.world.errors import BadValue
 
@@ -147,8 +148,8 @@ def _space(obs_type: str, size: tuple[int, int]) -> Space[Any]:
 def _size(name: str, width: int, height: int) -> tuple[int, int]:
     most = settings.MOST_PIXELS
     return (
-        settings.whole(f"{name}_width", width, 1, most),
-        settings.whole(f"{name}_height", height, 1, most),
+        whole(f"{name}_width", width, 1, most),
+        whole(f"{name}_height", height, 1, most),
     )
 
 

@@ -21,6 +21,7 @@ from ungrasp.robots.gym.single import Single
 from ungrasp.robots.gym.task import Task
 from ungrasp.robots.gym.tool import Tool
 from ungrasp.robots.gym.vector import Vector
+from ungrasp.world.arguments import whole
 from ungrasp.world.arrays import Array, Indices, floats
 from ungrasp.world.errors import BadValue
 from ungrasp.world.poses import to_table
@@ -65,7 +66,7 @@ class Pushing(Simulation):
         for name, flag in flags.items():
             settings.one_of(f"random_{name}", flag, (True, False))
         seconds = settings.parsed("step_time", step_time, Number("s", 1e-3, 10))
-        self._pixels = settings.whole("render_size", render_size, 16, settings.MOST_PIXELS)
+        self._pixels = whole("render_size", render_size, 16, settings.MOST_PIXELS)
         self._task = task = Task(scene, random_start, random_goal)
         self._tool = tool = Tool(scene, task.table, seconds)
         parts = scene.objects

@@ -21,14 +21,6 @@ def parsed(key: str, value: object, parse: Callable[[Any], _Value]) -> _Value:
         return parse(value)
 
 
-def whole(key: str, value: object, least: int, most: float = 2**62) -> int:
-    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
-        raise BadValue(key, value, f"must be a whole number, at least {least}")
-    if value > most:
-        raise BadValue(key, value, f"must be at most {most:,}")
-    return int(value)
-
-
 def one_of(key: str, value: _Value, allowed: tuple[Any, ...]) -> _Value:
     if value not in allowed:
         raise BadValue(key, value, f"must be one of {', '.join(map(repr, allowed))}")

@@ -5,8 +5,8 @@ from math import inf
 
 import numpy as np
 
-from ungrasp.robots.gym.settings import whole
 from ungrasp.robots.gym.simulation import Words, draw_words
+from ungrasp.world.arguments import whole
 from ungrasp.world.arrays import Indices
 from ungrasp.world.errors import BadValue
 

@@ -9,9 +9,10 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
-from ungrasp.robots.gym.settings import RENDER_MODES, one_of, shaped, whole
+from ungrasp.robots.gym.settings import RENDER_MODES, one_of, shaped
 from ungrasp.robots.gym.simulation import Batch, Flags, Simulation, row_of
 from ungrasp.robots.gym.streams import Streams
+from ungrasp.world.arguments import whole
 from ungrasp.world.arrays import Array, Indices
 from ungrasp.world.errors import BadValue
 
