@@ -24,8 +24,7 @@ def tool_geoms(pusher: Pusher) -> list[Geom]:
     if tool.kind == "tip":
         geoms = [{"type": "sphere", "size": radius}]
     elif tool.kind == "blade":
-        # It reaches a little under the height of contact, but never down to the table.
-        under = min(0.002, pusher.lowest_contact / 2)
+        under = pusher.underside
         size = (tool.thickness / 2, tool.width / 2, (tool.depth + under) / 2)
         geoms = [{"type": "box", "size": size, "pos": (0, 0, (tool.depth - under) / 2)}]
     elif tool.holds:

@@ -116,6 +116,13 @@ class Pusher(Section):
     def lowest_contact(self) -> float:
         return self.radius + 0.002 if self.min_height is None else self.min_height
 
+    @property
+    def underside(self) -> float:
+        """How far the tool reaches under the point that follows a stroke."""
+        if self.tool.kind == "blade":  # a little, but never down to the table
+            return min(0.002, self.lowest_contact / 2)
+        return 0.0 if self.tool.holds else self.radius
+
     def force_limit(self, need: float) -> float:
         """A stroke's `max_force`, if it can need up to `need` newtons: ample, but never a crush."""
         return min(self.max_force, 3 * need + 20)

@@ -84,7 +84,7 @@ def _fit(
         if pivoted:
             frames, residuals["tip"] = frames.replace(tip=pivoted[0].round(6)), pivoted[1]
         centres[by_flange] = (touches.flange[by_flange] @ np.append(frames.tip or (), 1))[:, :3]
-    touched, lift = np.isfinite(centres[:, 0]), np.array([0, 0, _underside(scene.pusher)])
+    touched, lift = np.isfinite(centres[:, 0]), np.array([0, 0, scene.pusher.underside])
 
     rows = marked & touched
     if rows.any() and not (residuals and len(np.unique(touches.table[rows], axis=0)) == 1):
@@ -116,13 +116,6 @@ def _fit(
 
 def _is_ball(pusher: Pusher) -> bool:
     return pusher.tool.kind in ("tip", "hook")
-
-
-def _underside(pusher: Pusher) -> float:
-    """How far a tool reaches under the point that follows a stroke. A pad's is on its face."""
-    if pusher.tool.kind == "blade":
-        return min(0.002, pusher.lowest_contact / 2)
-    return 0.0 if pusher.tool.holds else pusher.radius
 
 
 def _check_upright(matrix: Array, stems: Array, hanging: bool) -> None:
