@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from ungrasp.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# A shell starts a background job with Ctrl-C ignored, and several tests send one.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Ran(NamedTuple):

@@ -15,6 +15,7 @@ from ungrasp.pushing.planning.contacts import find_contacts
 from ungrasp.pushing.planning.edges import edge_room
 from ungrasp.pushing.planning.router import Router
 from ungrasp.pushing.planning.surroundings import Surroundings
+from ungrasp.pushing.planning.travel import Travel
 from ungrasp.world.poses import separation, to_table
 
 
@@ -302,3 +303,16 @@ def test_it_says_why_there_is_no_plan(task, tables, goal, words):
 def test_bad_options_are_named(task, options, words):
     with pytest.raises(ungrasp.InvalidInput, match=words):
         plan_push(task(), **options)
+
+
+def test_a_tip_backs_out_of_a_slot_that_it_only_just_fits():
+    slot = [(0.04, 0.0053), (0.028, 0.0053), (0.028, -0.0053), (0.04, -0.0053)]
+    outline = [(0.04, -0.03), (-0.04, -0.03), (-0.04, 0.03), (0.04, 0.03), *slot]
+    part = ungrasp.Object(name="part", outline=outline, height=0.03, mass=0.4)
+    scene = ungrasp.Scene(table={"friction": 0.3, "bounds": [-1, -1, 1, 1]}, objects=[part])
+    pose = np.array([0.0, 0.0, 0.3])
+    around = Surroundings(scene, 0.007, {}, 0.003)
+    travel = Travel(part.shape, 0.005, 0.003, 0.001, around)
+    way, *_ = travel.retreats(pose, to_table(pose, (0.0335, 0.0)))
+    assert travel.clearance(pose, way[1]) > 0.003
+    assert ungrasp.predict(scene, pose, way) == pytest.approx(pose, abs=1e-4)

@@ -24,6 +24,8 @@ Place = tuple[int, Pair, int]
 """Of a tip: its next path point, where it is, and the piece of the track that it last touched."""
 _TOUCHING = 1e-10
 """Metres. A tip that is this near to a piece of the track is on it."""
+_END = 1e-6
+"""Metres. This near to a piece's end it may be in a notch, where rounding must not pick a face."""
 
 
 @inlined
@@ -55,7 +57,8 @@ def _presses(piece: Any, x: float, y: float, ux: float, uy: float) -> bool:
     dx, dy, (nx, ny) = x - piece.x, y - piece.y, normal_at(piece, x, y)
     depth = piece.nx * dx + piece.ny * dy
     on = abs(0.5 * piece.curvature * (dx * dx + dy * dy) - depth) < _TOUCHING
-    within = (abs(piece.nx * dy - piece.ny * dx) < piece.half) & (piece.curvature * depth < 1.0)
+    along = abs(piece.nx * dy - piece.ny * dx)
+    within = (along < piece.half - _END) & (piece.curvature * depth < 1.0)
     return bool(on & within & (nx * ux + ny * uy > 0.0))
 
 

@@ -12,6 +12,8 @@ from ungrasp.world.arrays import Array
 from ungrasp.world.poses import heading, to_object, to_table
 from ungrasp.world.shape import Shape
 
+_DEEPEST = 0.06
+"""Metres. The longest way out of a slot that is looked for."""
 _MARGIN = 0.0015
 """Metres between a way's corners and where the tip must not be."""
 
@@ -55,7 +57,17 @@ class Travel:
         gaps = np.minimum(self.clearance(pose, ends), 2 * self.clearance(pose, (tip + ends) / 2))
         order = np.argsort(-np.minimum(gaps, self.gap).round(4), kind="stable")
         paths = [np.stack([tip, ends[best]]) for best in order if gaps[best] > 0.6 * self.hover]
-        return [path for path in paths if not self._around.bars(path)]
+        return [path for path in paths or self._exits(pose, tip) if not self._around.bars(path)]
+
+    def _exits(self, pose: Array, tip: Array) -> list[Array]:
+        """Straight paths out of a slot that the tip only just fits, which press on neither side."""
+        ways = np.linspace(0, _DEEPEST, 61)[:, None]
+        points = tip + ways * heading(np.arange(128) * np.pi / 64)[:, None]
+        gaps = self.clearance(pose, points.reshape(-1, 2)).reshape(points.shape[:2])
+        out = (gaps > self.gap).argmax(axis=1)
+        least = np.minimum.accumulate(gaps, axis=1)[np.arange(len(out)), out]
+        found = np.flatnonzero((out > 0) & (least > min(gaps[0, 0], 0.0) - 0.1 * self.hover))
+        return [np.stack([tip, points[way, out[way]]]) for way in found[np.argsort(-least[found])]]
 
     def way(self, pose: Array, start: Array, end: Array, longest: float) -> Array | None:
         """The shortest clear path (K, 2), unless it is longer than `longest`."""
