@@ -44,7 +44,7 @@ def _run(seed, folder):
     from benchmarks.ros_client import planar, two_processes
 
     scene = random_task(seed, camera=_CAMERA)
-    ungrasp.save_scene(scene, path := Path(folder, "scene.toml"))
+    ungrasp.save_scene(scene, path := Path(folder, "scene.toml"), overwrite=True)
     with two_processes(path, f"/seed_{seed}", seed, SPEED) as (client, _, _):
         client.listen(PoseStamped, "poses/part")
         client.listen_for_strokes()
