@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ungrasp.files.access import blaming
+from ungrasp.files.access import blaming, named
 from ungrasp.files.log_columns import COLUMNS, END, START, STROKE, check_units
 from ungrasp.files.results import plain_text
 from ungrasp.files.series.bags import read_bag
@@ -48,7 +48,9 @@ def load_log(
     """
     if scene is not None:
         require_cell(scene)
-    if (suffix := Path(path).suffix.lower()) in _BAGS or Path(path, "metadata.yaml").is_file():
+    with blaming(path):
+        suffix = named(path).suffix.lower()
+    if suffix in _BAGS or Path(path, "metadata.yaml").is_file():
         with blaming(path):
             part, tip, frame = read_bag(path, (object_topic, tip_topic), scene)
             return cut(part, tip, os.fspath(path)).replace(frame=frame)

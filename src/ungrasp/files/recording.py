@@ -2,9 +2,8 @@
 
 import json
 import os
-from pathlib import Path
 
-from ungrasp.files.access import blaming
+from ungrasp.files.access import blaming, named
 from ungrasp.files.log import log_of
 from ungrasp.files.log_columns import COLUMNS, END, START, STROKE
 from ungrasp.files.results import inert
@@ -27,8 +26,8 @@ class LogWriter:
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path)
         with blaming(path):
+            self.path = named(path)
             self._table, self._left_as = self._open(), self._stamp()
 
     def __call__(self, step: Step) -> None:

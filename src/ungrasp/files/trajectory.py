@@ -2,12 +2,11 @@
 
 import json
 import os
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ungrasp.files.access import blaming, read_text, replacing
+from ungrasp.files.access import blaming, named, read_text, replacing
 from ungrasp.files.outputs import TRAJECTORY
 from ungrasp.files.results import plain_text, write_table
 from ungrasp.files.table import Column, read_table
@@ -37,8 +36,9 @@ _UNITS = {"times": "s", "open_at": "s"} | {
 
 def _is_json(path: str | os.PathLike[str]) -> bool:
     """Whether the name is a JSON file's. One that is not a CSV file's either is refused."""
-    if (suffix := Path(path).suffix.lower()) not in (".csv", ".json"):
-        raise InvalidInput(f"{path}: a trajectory's name must end in .csv or .json")
+    with blaming(path):
+        if (suffix := named(path).suffix.lower()) not in (".csv", ".json"):
+            raise InvalidInput("a trajectory's name must end in .csv or .json")
     return suffix == ".json"
 
 

@@ -16,7 +16,7 @@ from ungrasp.apps.rehearsal.identity import cache_folder, differences
 from ungrasp.apps.rehearsal.job import MOST_RUNS
 from ungrasp.apps.rehearsal.runs import Cause, Run
 from ungrasp.apps.rehearsal.summary import Rehearsal, Tally
-from ungrasp.files.access import blaming
+from ungrasp.files.access import blaming, named
 from ungrasp.world.errors import InvalidInput
 
 _FORMAT, _VERSION = "ungrasp rehearsal", 1
@@ -80,7 +80,7 @@ class Journal:
 
 def load_journal(path: str | os.PathLike[str]) -> Rehearsal:
     """The result of the runs in a journal, whichever version of ungrasp made them."""
-    with blaming(path), Path(path).open("rb") as file:
+    with blaming(path), named(path).open("rb") as file:
         settings = dict(_header(file.readline(_LONGEST))["settings"])
         tally, doubtful = Tally(settings.pop("seed") * MOST_RUNS, MOST_RUNS), list[Run]()
         for run in _runs(file):
