@@ -84,3 +84,15 @@ def test_a_part_that_lies_is_pushed_by_its_new_outline_until_it_is_stood_up():
 def test_it_does_not_land_in_an_obstacle_or_beyond_the_table(tables, words):
     robot = SimulatedRobot(tall(**tables), exact=True)
     assert words in ungrasp.topple(tall(), robot, face="-x").reason
+
+
+@pytest.mark.parametrize(("max_force", "falls"), [(40, True), (25, False)])
+def test_a_part_that_is_too_heavy_to_slide_tips_at_the_force_that_tips_it(max_force, falls):
+    """It slides at 137 N, and tips at m g d / h = 29 N."""
+    part = ungrasp.Object(name="part", box=(0.06, 0.06), height=0.24, mass=20, pose=(0, 0, 0))
+    robot = ungrasp.SimulatedRobot(
+        ungrasp.Scene(table={"friction": 0.7}, objects=[part]), exact=True
+    )
+    keys = {"height": 0.2, "speed": 0.05, "lift": True, "travel_height": 0.3}
+    stopped = robot.push(ungrasp.Stroke(path=[(-0.04, 0), (0.06, 0)], max_force=max_force, **keys))
+    assert (stopped is None, robot.matrices[0, 2, 2] < 0.5) == (falls, falls)

@@ -67,3 +67,14 @@ def tips(
     over = shift - behind * stroke.press / (weight + stroke.press) > ahead
     first = over.argmax()
     return (int(np.flatnonzero(pushed)[first]), float(directions[first])) if over.any() else None
+
+
+def tips_within_limit(
+    part: Object, pose: Array, force: Array, friction: Array, stroke: Stroke
+) -> bool:
+    """Whether a part that the stroke's `max_force` cannot slide tips under less than that."""
+    start = tips(part, pose[None], force[None], friction[None], stroke)
+    if start is None:
+        return False
+    moment = part.mass * GRAVITY * distance_ahead(part, start[1])
+    return bool(moment <= stroke.max_force * stroke.height)

@@ -14,7 +14,7 @@ from ungrasp.pushing.simulation import Status, follow, leaves_table
 from ungrasp.pushing.variation import draw_models
 from ungrasp.robots.camera import SimulatedCamera
 from ungrasp.robots.leaning import Lean
-from ungrasp.robots.mishaps import cannot_lower, tips
+from ungrasp.robots.mishaps import cannot_lower, tips, tips_within_limit
 from ungrasp.robots.sliding import Slid, slide
 from ungrasp.robots.stand import Stand
 from ungrasp.world.arrays import Array, finite
@@ -123,6 +123,9 @@ class SimulatedRobot:
         moving = (run.pusher != run.pusher[-1]).any(axis=1) | ~run.stopped
         too_hard = (np.linalg.norm(run.pusher_force, axis=1) > stroke.max_force) & moving
         done = int(too_hard.argmax()) if too_hard.any() else len(course)
+        if too_hard.any():
+            then = zip(self.truth.objects, course[done], forces[done], frictions[done], strict=True)
+            done += any(tips_within_limit(*each, stroke) for each in then)
         self._tip, self._height = stroke.path[0], stroke.height
         pushes = forces[:done] * moving[:done, None, None]
         tipped = self._play(course[:done], run.pusher[:done], pushes, frictions[:done], stroke)
