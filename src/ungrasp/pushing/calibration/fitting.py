@@ -13,6 +13,7 @@ from ungrasp.pushing.calibration.physics import COUNT, Family
 from ungrasp.pushing.calibration.pushes import Block, blocks_of, tempered
 from ungrasp.pushing.calibration.regression import Regression, usual_sizes
 from ungrasp.pushing.calibration.selection import Selection, select
+from ungrasp.pushing.calibration.serial import serial_blas
 from ungrasp.pushing.calibration.validation import Validated, validated, widened
 from ungrasp.world.arrays import Array
 from ungrasp.world.errors import Declined
@@ -69,6 +70,7 @@ def with_fits(scene: Scene, fits: list[Fit]) -> Scene:
     return scene.replace(fits=[*{fit.object: fit for fit in (*scene.fits, *fits)}.values()])
 
 
+@serial_blas()
 def fit_object(
     scene: Scene, selection: Selection, progress: Callable[[], object] = lambda: None
 ) -> Calibration:
