@@ -167,3 +167,21 @@ def test_the_guide(write):
     end = ungrasp.predict(names["fitted"], (0, 0, 0), names["push"])
     assert (names["low"] < end).all()
     assert (end < names["high"]).all()
+
+
+def test_an_interrupted_robot_keeps_its_log_and_names_its_stroke(command, write):
+    driver = """import ungrasp
+class Arm(ungrasp.SimulatedRobot):
+    left = 3
+    def push(self, stroke):
+        self.left -= 1
+        if self.left < 0:
+            raise KeyboardInterrupt
+        return super().push(stroke)
+"""
+    write(driver, "tiring_arm.py")
+    options = "--suggest", 10, "--robot", "tiring_arm:Arm", "--log", "kept.csv"
+    status, _, err = command("calibrate", "scene.toml", *options)
+    assert status == 130
+    assert re.search("Stroke 4, .* was under way", err)
+    assert len(ungrasp.load_log("kept.csv").poses) == 3

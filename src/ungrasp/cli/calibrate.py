@@ -69,7 +69,7 @@ def calibrate(
     )
     run.read(log_files or [], object_topic, tip_topic, save=not robot)
     if suggest and robot:
-        run.practise(robot, suggest, seed)
+        run.practise(robot, suggest, seed, as_json)
     run.fit()
     if suggest and not robot:
         run.suggest(suggest, seed)

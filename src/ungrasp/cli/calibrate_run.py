@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from ungrasp.cli.calibrate_report import Report
+from ungrasp.cli.watching import Watch
 from ungrasp.files.access import check_not_input, check_writable, free_name
 from ungrasp.files.fit import save_fit
 from ungrasp.files.log import load_log
@@ -81,25 +82,31 @@ class Run:
             write_log(self.targets.log, Log.join(named))  # a file's name may have said the object
             self.report.saved.append(self.targets.log)
 
-    def practise(self, robot: str, count: int, seed: int) -> None:
+    def practise(self, robot: str, count: int, seed: int, as_json: bool) -> None:
         course = Course(self.scene, count, self.name, seed)  # refuse what can be, before connecting
         if self.logs:  # and learn first what they show, so as to push for the rest
             name = course.part.name
             course = Course(
                 fitting.calibrate(self.scene, self.logs, object=name), count, name, seed
             )
-        made, self.name = make_robot(robot, self.scene, seed), course.part.name
+        self.name = course.part.name
         unused = self.targets._replace(overwrite=False).default(self.name, ".csv", [])
         writer = LogWriter(self.targets.log or unused)
-        self._console.print(f"Logging the pushes in {writer.path}", markup=False, soft_wrap=True)
-        with self._progress() as bar:
-            task = bar.add_task("Pushing", total=count)
+        watch = Watch(robot, as_json, writer.path)
 
-            def note(step: Step) -> None:
-                writer(step)
-                bar.update(task, completed=count - course.left + 1)
+        def note(step: Step) -> None:
+            watch.steps.append(step)
+            writer(step)
+            bar.update(task, completed=count - course.left + 1)
 
-            outcome = course.run(made, note)
+        with watch.guarding():
+            made = watch.over(make_robot(robot, self.scene, seed))
+            self._console.print(
+                f"Logging the pushes in {writer.path}", markup=False, soft_wrap=True
+            )
+            with self._progress() as bar:
+                task = bar.add_task("Pushing", total=count)
+                outcome = course.run(made, note)
         self.report.saved.append(writer.path)
         self.report.simulated = robot in SIMULATORS
         if outcome:
