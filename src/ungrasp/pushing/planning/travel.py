@@ -61,13 +61,16 @@ class Travel:
 
     def _exits(self, pose: Array, tip: Array) -> list[Array]:
         """Straight paths out of a slot that the tip only just fits, which press on neither side."""
+        if self.clearance(pose, tip) < -self.hover:  # deeper than noise: the pose is wrong
+            return []
         ways = np.linspace(0, _DEEPEST, 61)[:, None]
         points = tip + ways * heading(np.arange(128) * np.pi / 64)[:, None]
         gaps = self.clearance(pose, points.reshape(-1, 2)).reshape(points.shape[:2])
         out = (gaps > self.gap).argmax(axis=1)
         least = np.minimum.accumulate(gaps, axis=1)[np.arange(len(out)), out]
         found = np.flatnonzero((out > 0) & (least > min(gaps[0, 0], 0.0) - 0.1 * self.hover))
-        return [np.stack([tip, points[way, out[way]]]) for way in found[np.argsort(-least[found])]]
+        best = found[np.lexsort((out[found], -least[found].round(4)))]
+        return [np.stack([tip, points[way, out[way]]]) for way in best]
 
     def way(self, pose: Array, start: Array, end: Array, longest: float) -> Array | None:
         """The shortest clear path (K, 2), unless it is longer than `longest`."""
