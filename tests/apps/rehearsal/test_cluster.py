@@ -33,6 +33,8 @@ def client(killer_folder):
 
 
 def test_a_worker_with_other_code_is_an_error(client, scene, monkeypatch):
+    # First, so that no run is half way through an import when the modules are hidden.
+    client.run(exec, "from ungrasp.apps.rehearsal import cluster, identity, worker", {})
     monkeypatch.setattr(job.Job, "versions", lambda _: job.versions() | {"ungrasp": "9"})
     with pytest.raises(ungrasp.Error, match=r"worker at tcp://127.* there, and 9 here"):
         ungrasp.rehearse(scene, 4, scheduler=client)
@@ -49,11 +51,17 @@ def test_a_worker_with_other_code_is_an_error(client, scene, monkeypatch):
         del sys.modules["ungrasp"]
         sys.modules.update(sys.hidden)
 
-    client.run(exec, "import ungrasp.apps.rehearsal.identity", {})  # so none is half imported
     client.run(hide)
     with pytest.raises(ungrasp.Error, match="has no ungrasp"):
         ungrasp.rehearse(scene, 4, scheduler=client)
     client.run(restore)
+
+
+def test_jobs_that_end_early_leave_the_client_usable(client, scene, monkeypatch):
+    monkeypatch.setattr(job.Job, "versions", lambda _: job.versions() | {"ungrasp": "9"})
+    for _ in range(100):
+        with pytest.raises(ungrasp.Error, match="other versions"):
+            ungrasp.rehearse(scene, 4, scheduler=client, journal=False)
 
 
 def test_an_address_of_the_wrong_server(client, scene, monkeypatch):

@@ -74,8 +74,8 @@ def run_on_cluster(
                     staffed = now if threads else staffed
                     if now > staffed + _DESERTED:
                         raise Error(f"the cluster has had no workers for {_DESERTED:g} s")
-        except (OSError, futures.CancelledError, distributed.client.ClosedClientError):
-            raise Error("the Dask scheduler was lost. The same command resumes the job") from None
+        except (OSError, futures.CancelledError, distributed.client.ClosedClientError) as lost:
+            raise Error("the Dask scheduler was lost. The same command resumes the job") from lost
         finally:
             for fetch in errands.flying:
                 fetch.cancel()
@@ -134,7 +134,8 @@ class _Errands:
 
     def send(self, order: _Order) -> None:
         async def fetch(future: Any) -> Any:
-            return await future
+            # A client's fetches share one task. Cancelling that would spoil the client for good.
+            return await asyncio.shield(future)
 
         where = {"workers": [order.to], "allow_other_workers": True} if order.to else {}
         given = self._versions, self._key, self._packed if order.to else None, order.seed
