@@ -16,7 +16,7 @@ Workers = Annotated[
 def compile(workers: Workers = None) -> None:
     """Compile every kernel for this processor now, so that no job has to wait for one."""
     from ungrasp.apps.precompiling import compile_package
-    from ungrasp.pushing.engine import cores
+    from ungrasp.pushing.threads import cores
 
     compile_package("ungrasp.kernels", min(workers or cores(), _MOST_WORKERS))
     print("Every kernel is compiled.")

@@ -152,7 +152,7 @@ class Batch:
         if len(self.rows) <= size:
             self._call(self.rows, *ran, _NO_TAPE)
             return ran
-        from ungrasp.pushing.engine import cores
+        from ungrasp.pushing.threads import cores
 
         def run_chunk(start: int) -> None:
             rows = slice(start, start + size)
